@@ -1,0 +1,30 @@
+project('xtkit', 'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
+  cc.get_supported_arguments(
+    '-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',
+    '-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wformat=2', '-Wvla',
+    '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+  ),
+  language: 'c',
+)
+add_project_link_arguments(cc.get_supported_link_arguments('-Wl,--gc-sections'), language: 'c')
+
+glib_dep = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
+math_dep = cc.find_library('m', required: false)
+
+subdir('libs')
+
+cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if cmocka_dep.found()
+  subdir('tests/unit')
+endif

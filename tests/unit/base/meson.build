@@ -1,0 +1,1 @@
+unit_tests += { 'name': 'base', 'sources': files('test-base.c'), 'dependencies': [] }
