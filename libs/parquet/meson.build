@@ -1,0 +1,1 @@
+parquet_dep = declare_dependency(include_directories: '.', dependencies: base_dep)
