@@ -1,0 +1,1 @@
+text_dep = declare_dependency(include_directories: '.', dependencies: base_dep)

@@ -1,0 +1,46 @@
+/* xt-bitmap.h: a compressed set of 64-bit row positions. One thread builds it; once nobody changes it, any number of
+ * threads may read it and take or drop references. xt-roaring.h has its byte formats. */
+#pragma once
+#include "xt-hash.h"
+
+typedef struct XtBitmap XtBitmap;
+
+/* Returns: (transfer full): an empty set. */
+XtBitmap *xt_bitmap_new(void);
+/* Returns: (transfer full): an equal set that may be changed on its own. */
+XtBitmap *xt_bitmap_copy(const XtBitmap *bitmap);
+XtBitmap *xt_bitmap_ref(XtBitmap *bitmap);
+/* Accepts NULL. */
+void xt_bitmap_unref(XtBitmap *bitmap);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtBitmap, xt_bitmap_unref)
+
+/* In any order, and fastest when ascending. */
+void xt_bitmap_add(XtBitmap *bitmap, guint64 position);
+/* From @start up to, but without, @end. Memory grows with the range, so check one that comes from a file. */
+void xt_bitmap_add_range(XtBitmap *bitmap, guint64 start, guint64 end);
+/* Union and difference, in place. */
+void xt_bitmap_add_all(XtBitmap *bitmap, const XtBitmap *other);
+void xt_bitmap_remove_all(XtBitmap *bitmap, const XtBitmap *other);
+
+gboolean xt_bitmap_contains(const XtBitmap *bitmap, guint64 position);
+guint64 xt_bitmap_cardinality(const XtBitmap *bitmap);
+/* 0 for an empty set. */
+guint64 xt_bitmap_maximum(const XtBitmap *bitmap);
+gboolean xt_bitmap_equal(const XtBitmap *a, const XtBitmap *b);
+/* Depends on the positions alone, not on how they were added or stored, and is the same in every release. */
+XtDigest xt_bitmap_digest(const XtBitmap *bitmap);
+
+/* Ascending positions: `XtBitmapIter iter = xt_bitmap_iter(bitmap); while (xt_bitmap_next(&iter, &position))`.
+ * Borrows the bitmap, which must not change meanwhile. The members are private. */
+typedef struct {
+    const XtBitmap *bitmap;
+    guint container, cursor;
+    guint64 next, left; /* in the current run of positions */
+} XtBitmapIter;
+
+static inline XtBitmapIter xt_bitmap_iter(const XtBitmap *bitmap)
+{
+    return (XtBitmapIter){ .bitmap = bitmap };
+}
+
+gboolean xt_bitmap_next(XtBitmapIter *iter, guint64 *position);
