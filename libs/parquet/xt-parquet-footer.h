@@ -29,6 +29,7 @@ typedef struct {
     gboolean has_bounds;
     gboolean min_is_exact, max_is_exact; /* FALSE: it may be truncated, even inside a UTF-8 sequence */
     XtView min, max;
+    gboolean is_deprecated; /* private: the bounds are from the fields that were sorted as signed */
 } XtParquetStatistics;
 
 typedef struct {
@@ -46,6 +47,7 @@ typedef struct {
     gint64 offset; /* of its first page: a split offset */
     gint64 compressed_size, uncompressed_size;
     const XtParquetChunk *chunks; /* one per leaf */
+    guint n_chunks;
 } XtParquetRowGroup;
 
 typedef struct {
