@@ -4,6 +4,8 @@
 
 #define XT_UUID_BYTES 16
 
+/* Returns: the byte that two hexadecimal digits spell, or -1 if they are not such digits. */
+int xt_hex_byte(const char digits[2]);
 /* Written in lower case, read in either. */
 void xt_hex_put(XtBuffer *out, XtView bytes);
 XT_CHECKED gboolean xt_hex_parse(XtBuffer *out, XtView text);

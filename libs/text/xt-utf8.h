@@ -3,6 +3,14 @@
 #include "xt-buffer.h"
 
 #define XT_REPLACEMENT_CHARACTER 0xfffd
+#define XT_LAST_CHARACTER 0x10ffff
+#define XT_FIRST_SURROGATE 0xd800
+#define XT_LAST_SURROGATE 0xdfff
+
+static inline gboolean xt_is_surrogate(gunichar character)
+{
+    return character >= XT_FIRST_SURROGATE && character <= XT_LAST_SURROGATE;
+}
 
 gboolean xt_utf8_is_valid(XtView text);
 /* Reads the first character. Returns: its length in bytes, or 0 if @text is empty or starts with invalid bytes. */
