@@ -4,7 +4,7 @@
  * Two things that a JsonNode cannot hold are kept in a form of our own, and are printed as they were read:
  * - An integer past 64 bits, or a decimal that no double prints as, is a marked string node. The functions here see
  *   a number, so ask xt_json_node_kind() rather than json_node_get_value_type().
- * - NUL in a key or string is the bytes C0 80. xt_json_node_put_text() and xt-json-writer.h turn them back.
+ * - NUL in a key or string is XT_JSON_NUL. xt_json_node_put_text() and xt-json-writer.h turn it back.
  *
  * Every accessor takes NULL for its node, object or array, and what it returns is borrowed from the tree. */
 #pragma once

@@ -13,9 +13,12 @@
  *     xt_json_end_object(&json);
  *     xt_json_end_line(&json);        gives {"path":"a","stats":"{\"numRecords\":3}"}
  *
- * Bytes that are not UTF-8 become U+FFFD, except for C0 80, which is how xt-json-tree.h keeps NUL in a C string. */
+ * Bytes that are not UTF-8 become U+FFFD, except for XT_JSON_NUL. */
 #pragma once
 #include "xt-buffer.h"
+
+/* How a C string from xt-json-tree.h holds NUL. It is written as \u0000. */
+#define XT_JSON_NUL "\xc0\x80"
 
 /* Owns nothing. To take output back, keep a copy of the writer and the buffer's length, and restore both. */
 typedef struct {

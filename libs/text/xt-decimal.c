@@ -76,3 +76,14 @@ XtDecimalResult xt_decimal_parse(XtView text, guint precision, guint scale, XtRo
     *unscaled = numeral.negative ? -value : value;
     return whole < length ? XT_DECIMAL_ROUNDED : XT_DECIMAL_EXACT;
 }
+
+gboolean xt_decimal_parse_whole(XtView text, gint64 *out)
+{
+    XtInt128 value;
+
+    if (xt_decimal_parse(text, XT_MAX_DECIMAL_DIGITS, 0, XT_ROUND_FLOOR, &value) != XT_DECIMAL_EXACT ||
+        value < G_MININT64 || value > G_MAXINT64)
+        return FALSE;
+    *out = (gint64)value;
+    return TRUE;
+}

@@ -27,3 +27,5 @@ void xt_decimal_put(XtBuffer *out, XtInt128 unscaled, guint scale);
  * @precision: at most XT_MAX_DECIMAL_DIGITS. @unscaled is set only if the result is exact or rounded. */
 XT_CHECKED XtDecimalResult xt_decimal_parse(XtView text, guint precision, guint scale, XtRounding rounding,
                                             XtInt128 *unscaled);
+/* Returns: whether the number is exactly a 64-bit integer, however it is spelled: "12", "12.0" or "1.2e1". */
+XT_CHECKED gboolean xt_decimal_parse_whole(XtView text, gint64 *out);
