@@ -3,6 +3,7 @@
  * Readers check everything, and use memory in proportion to their input. Each returns (transfer full) a new bitmap, or
  * NULL with XT_ERROR_CORRUPT; the caller adds the file's name. With @consumed, other bytes may follow and it tells
  * how many were read. With NULL, the input must end where the bitmap does.
+ * A few bytes can hold billions of positions, so compare xt_bitmap_maximum() with the row count before iterating.
  * Writers append to @out. Equal sets give equal bytes, with the smallest kind of container for each. */
 #pragma once
 #include "xt-bitmap.h"
