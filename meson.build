@@ -22,7 +22,14 @@ add_project_link_arguments(cc.get_supported_link_arguments('-Wl,--gc-sections'),
 glib_dep = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 math_dep = cc.find_library('m', required: false)
 
+# One plugin each, in plugins/FORMAT.
+formats = ['delta', 'hudi', 'iceberg', 'paimon', 'parquet']
+plugin_folder = 'xtkit'
+
 subdir('libs')
+subdir('core')
+subdir('plugins')
+subdir('cli')
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()

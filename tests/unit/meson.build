@@ -2,11 +2,18 @@
 subdir('support')
 
 unit_tests = []
-foreach name : ['base', 'text', 'json', 'compress', 'avro', 'thrift', 'parquet', 'roaring']
+foreach name : ['base', 'text', 'json', 'compress', 'avro', 'thrift', 'parquet', 'roaring', 'core', 'cli']
   subdir(name)
+endforeach
+foreach format : plugin_test_deps.keys()
+  subdir('plugins' / format)
 endforeach
 
 foreach unit : unit_tests
   program = executable('test-' + unit['name'], unit['sources'], dependencies: [test_support_dep, unit['dependencies']])
-  test(unit['name'], program, env: { 'XT_TEST_SOURCE_DIR': meson.project_source_root() / 'tests' }, timeout: 300)
+  test(unit['name'], program,
+    env: { 'XT_TEST_SOURCE_DIR': meson.project_source_root() / 'tests' },
+    depends: plugin_modules,
+    timeout: 300,
+  )
 endforeach

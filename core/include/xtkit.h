@@ -1,0 +1,99 @@
+/* xtkit.h: what programs call. Nothing here prints or exits, and a context may serve several threads at once. */
+#pragma once
+#include "xt-error.h"
+
+XT_API const char *xt_version(void);
+
+/* Worker threads, loaded plugins and stores, shared by any number of syncs. */
+typedef struct XtContext XtContext;
+
+/* @threads: how many threads one sync keeps busy, the calling one included; 0 for one per core. */
+XT_API XtContext *xt_context_new(guint threads);
+XT_API guint xt_context_threads(const XtContext *context);
+/* Makes every sync of this context fail soon with XT_ERROR_CANCELLED. Safe in a signal handler. */
+XT_API void xt_context_cancel(XtContext *context);
+/* Returns: (transfer full): the file at @location, a local path or a URL, from whichever store holds it. */
+XT_API GBytes *xt_context_read(XtContext *context, const char *location, GError **error);
+XT_API void xt_context_free(XtContext *context);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtContext, xt_context_free)
+
+/* One table to sync, and how. */
+typedef struct XtRequest XtRequest;
+
+XT_API XtRequest *xt_request_new(void);
+XT_API XtRequest *xt_request_copy(const XtRequest *request);
+/* @option is a per-table flag of xt-sync without its dashes, and @value its argument: lists are separated by commas,
+ * and a switch is "true" or "false". Fails with XT_ERROR_USAGE; the message does not repeat the option's name.
+ *
+ *   basepath, targets (both required), sourceformat, datapath, targetpath, tablename, namespace, partitionspec,
+ *   stats (complete | source), mode (incremental | full), view (snapshot | read-optimized), accept, readers,
+ *   max-replay, retention (hours), max-versions, dry-run, force, strict, and FORMAT-version for a target format. */
+XT_API gboolean xt_request_set(XtRequest *request, const char *option, const char *value, GError **error) XT_CHECKED;
+/* Fails with XT_ERROR_USAGE if a required option is missing. xt_sync() checks this too. */
+XT_API gboolean xt_request_check(const XtRequest *request, GError **error) XT_CHECKED;
+XT_API void xt_request_free(XtRequest *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtRequest, xt_request_free)
+
+typedef enum {
+    XT_EVENT_WARNING,  /* the user should know */
+    XT_EVENT_ADVICE,   /* how to use a target that was just written, such as its reader options */
+    XT_EVENT_DETAIL,   /* what the sync decided, for --verbose */
+    XT_EVENT_PROGRESS, /* @text names the stage, and @files counts the files that it has handled */
+} XtEventKind;
+
+typedef struct {
+    XtEventKind kind;
+    const char *text; /* may hold any bytes of a user's names: escape it for a terminal */
+    guint64 files;
+} XtEvent;
+
+/* Called on any thread, but one at a time for one sync. */
+typedef void (*XtEventFunc)(const XtEvent *event, gpointer data);
+
+typedef enum {
+    XT_STATUS_SYNCED, /* in a dry run: would be synced */
+    XT_STATUS_UP_TO_DATE,
+    XT_STATUS_SKIPPED, /* its plugin is missing */
+    XT_STATUS_REFUSED,
+    XT_STATUS_FAILED,
+    XT_STATUS_INVALID, /* the request is wrong */
+} XtStatus;
+
+/* Results are allocated by the library and only grow at their end. A string that does not apply is NULL. */
+typedef struct {
+    char *format;
+    XtStatus status;
+    char *error; /* unless synced or up to date */
+    char *root;
+    const char *mode;                     /* "incremental", "full", or "none" if nothing was to do */
+    char *reason;                         /* why the mode is "full" */
+    gint64 version_before, version_after; /* -1: no table */
+    guint commits;
+    gint64 files_added, files_removed;
+    gint64 rows_added, rows_removed; /* live rows of those files; -1: unknown */
+    double seconds;
+} XtTargetResult;
+
+typedef struct {
+    char *name;
+    char *base_path;
+    char *source_format;
+    char *source_version;
+    XtStatus status; /* the worst of its targets'. A skipped one counts as failed if "strict" is set or none is left */
+    char *error;     /* what stopped all targets at once; each of them repeats it */
+    gboolean dry_run;
+    GPtrArray *targets;  /* of XtTargetResult, in the request's order */
+    GPtrArray *warnings; /* of char *: the text of each XT_EVENT_WARNING */
+    double seconds;
+} XtResult;
+
+/* Brings every target of @request up to date with its source. @on_event may be NULL.
+ * Returns: (transfer full): never NULL; failures are in the result. */
+XT_API XtResult *xt_sync(XtContext *context, const XtRequest *request, XtEventFunc on_event, gpointer data);
+/* Returns: (transfer full): @result as one JSON object on one line. */
+XT_API char *xt_result_to_json(const XtResult *result);
+XT_API void xt_result_free(XtResult *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtResult, xt_result_free)
+
+/* "synced", "up-to-date", "skipped", "refused", "failed" or "invalid". */
+XT_API const char *xt_status_name(XtStatus status);
