@@ -192,7 +192,7 @@ XtView xt_avro_key_at(const XtAvroValue *value, gsize index)
 
 const XtAvroValue *xt_avro_get(const XtAvroValue *value, const char *name)
 {
-    const XtAvroField *field = xt_avro_find_field(value ? value->type : NULL, name);
+    const XtAvroField *field = value ? xt_avro_find_field(value->type, name) : NULL;
 
     if (field)
         return xt_avro_at(value, (gsize)(field - value->type->fields));
