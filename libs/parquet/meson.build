@@ -1,9 +1,17 @@
 parquet_lib = static_library('xt-parquet',
+  'xt-parquet-batch.c',
+  'xt-parquet-column.c',
+  'xt-parquet-delta.c',
   'xt-parquet-element.c',
   'xt-parquet-footer.c',
   'xt-parquet-input.c',
+  'xt-parquet-page.c',
+  'xt-parquet-rle.c',
   'xt-parquet-schema.c',
   'xt-parquet-statistics.c',
-  dependencies: [base_dep, thrift_dep],
+  'xt-parquet-values.c',
+  'xt-parquet-writer.c',
+  c_args: '-DXT_PARQUET_WRITER_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [base_dep, compress_dep, thrift_dep],
 )
 parquet_dep = declare_dependency(link_with: parquet_lib, include_directories: '.', dependencies: base_dep)

@@ -8,7 +8,7 @@
 #include "xt-parquet-footer.h"
 
 typedef struct {
-    XtParquetCodec codec; /* UNCOMPRESSED, SNAPPY or ZSTD */
+    XtParquetCodec codec; /* UNCOMPRESSED, SNAPPY, GZIP or ZSTD */
     gboolean statistics;  /* null counts and bounds; a chunk with a NaN or a bound over 4 KB gets no bounds */
     gsize page_size;      /* bytes before compression after which the next row starts a page; 0 for 1 MB */
 } XtParquetOptions;
