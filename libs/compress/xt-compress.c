@@ -4,6 +4,7 @@
 #include <libdeflate.h>
 #include <lz4.h>
 #include <snappy-c.h>
+#define ZSTD_STATIC_LINKING_ONLY /* for ZSTD_decompressBound(), which the shared library has exported since 1.4 */
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -130,6 +131,14 @@ static Outcome read_snappy(XtView input, Output *out)
                                                                                            : OUTCOME_DAMAGED;
 }
 
+/* Some damage is reported as a lack of room however much there is, so ask what the frames could hold at most. */
+static gboolean zstd_lacks_room(gsize result, XtView input, gsize room)
+{
+    guint64 bound = ZSTD_decompressBound(input.data, input.len);
+
+    return ZSTD_getErrorCode(result) == ZSTD_error_dstSize_tooSmall && bound != ZSTD_CONTENTSIZE_ERROR && bound > room;
+}
+
 /* In one pass, which needs no window however large a one the frame asks for. */
 static Outcome read_zstd(XtView input, Output *out)
 {
@@ -140,7 +149,7 @@ static Outcome read_zstd(XtView input, Output *out)
         state->zstd_reader = allocated(ZSTD_createDCtx());
     result = ZSTD_decompressDCtx(state->zstd_reader, out->data, out->room, input.data, input.len);
     if (ZSTD_isError(result))
-        return ZSTD_getErrorCode(result) == ZSTD_error_dstSize_tooSmall ? OUTCOME_NO_ROOM : OUTCOME_DAMAGED;
+        return zstd_lacks_room(result, input, out->room) ? OUTCOME_NO_ROOM : OUTCOME_DAMAGED;
     out->len = result;
     return OUTCOME_DONE;
 }

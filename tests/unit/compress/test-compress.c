@@ -102,6 +102,22 @@ static void test_bad_input_takes_little_memory(void **state)
     assert_true(out.capacity < MIB);
 }
 
+static void test_no_flipped_bit_takes_much_memory(void **state)
+{
+    const ReadCase *c = *state;
+    gsize len;
+    g_autofree guint8 *input = g_bytes_unref_to_data(from_hex(c->hex), &len);
+
+    for (gsize bit = 0; bit < 8 * len; bit++) {
+        g_auto(XtBuffer) out = { 0 };
+
+        input[bit / 8] ^= 1U << (bit % 8);
+        assert_true(xt_decompress(c->codec, xt_view(input, len), 256 * MIB, &out, NULL) || out.len == 0);
+        assert_true(out.capacity < MIB);
+        input[bit / 8] ^= 1U << (bit % 8);
+    }
+}
+
 /* With no hex, we compress the zeros ourselves. */
 static const ReadCase zeros_cases[] = {
     { "none", XT_CODEC_NONE },
@@ -188,6 +204,8 @@ int main(void)
         cmocka_unit_test(test_crc32),
     };
 
-    return xt_test_run_cases(read_cases, test_read) + xt_test_run_cases(bad_cases, test_bad_input_takes_little_memory) +
+    return xt_test_run_cases(read_cases, test_read) +
+           xt_test_run_cases(read_cases, test_no_flipped_bit_takes_much_memory) +
+           xt_test_run_cases(bad_cases, test_bad_input_takes_little_memory) +
            xt_test_run_cases(zeros_cases, test_growth_stops_at_the_limit) + cmocka_run_group_tests(tests, NULL, NULL);
 }
