@@ -118,10 +118,11 @@ void xt_bitmap_remove_all(XtBitmap *bitmap, const XtBitmap *other)
 
     for (guint i = 0; i < bitmap->containers->len; i++) {
         XtContainer *container = xt_bitmap_container(bitmap, i);
-        const XtContainer *removed = bitmap == other ? container : find_container(other, container->key, &index);
 
-        if (removed)
-            xt_container_remove_all(container, removed);
+        if (bitmap == other)
+            xt_container_clear(container);
+        else if (find_container(other, container->key, &index))
+            xt_container_remove_all(container, xt_bitmap_container(other, index));
         if (container->cardinality)
             *xt_bitmap_container(bitmap, kept++) = *container;
     }

@@ -62,7 +62,7 @@ static gboolean parse_z85_group(XtView group, guint64 *value)
 {
     *value = 0;
     for (gsize i = 0; i < group.len; i++) {
-        const char *digit = memchr(z85_alphabet, group.data[i], Z85_BASE);
+        const char *digit = group.data[i] ? strchr(z85_alphabet, group.data[i]) : NULL;
 
         if (!digit)
             return FALSE;
