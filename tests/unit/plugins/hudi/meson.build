@@ -1,0 +1,3 @@
+foreach part : ['table', 'source', 'storage', 'target']
+  subdir(part)
+endforeach
