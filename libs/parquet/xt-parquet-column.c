@@ -157,6 +157,11 @@ static G_GNUC_NO_INLINE gboolean turn_page(XtParquetColumn *column, GError **err
 
 /* ---- Entries ---- */
 
+static gboolean fail_rows(const XtParquetColumn *column, GError **error)
+{
+    return fail(column, "its repetition levels do not match the rows of the row group", error);
+}
+
 static inline gboolean look_ahead(XtParquetColumn *column, GError **error)
 {
     XtParquetLevels *ahead = &column->ahead;
@@ -169,8 +174,10 @@ static inline gboolean look_ahead(XtParquetColumn *column, GError **error)
         !xt_parquet_rle_next(&column->definitions, &ahead->definition) ||
         ahead->repetition > column->leaf->max_repetition || ahead->definition > column->leaf->max_definition)
         return fail(column, "the levels of a page are cut short or out of range", error);
-    if (G_UNLIKELY(ahead->repetition == 0 ? column->rows_left == 0 : !column->has_started))
-        return fail(column, "its repetition levels do not match the rows of the row group", error);
+    /* An entry that continues a row must leave one for each row to come. */
+    if (G_UNLIKELY(ahead->repetition == 0 ? column->rows_left == 0
+                                          : !column->has_started || column->chunk_left <= column->rows_left))
+        return fail_rows(column, error);
     column->rows_left -= ahead->repetition == 0;
     column->page_left--;
     column->chunk_left--;
@@ -258,6 +265,8 @@ static gboolean drop_entries(XtParquetColumn *column, guint64 most, guint64 *n_r
         column->rows_left -= more;
         *n_rows -= 1 + more;
     }
+    if (column->chunk_left < column->rows_left)
+        return fail_rows(column, error);
     if (column->ahead.definition < column->leaf->max_definition)
         return TRUE;
     return xt_parquet_values_skip(&column->values, 1 + more) || fail_values(column, error);

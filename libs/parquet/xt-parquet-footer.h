@@ -23,7 +23,7 @@ typedef enum {
  * arrays. Their order is that of the logical type, so unsigned for text and unsigned integers, and min <= max.
  * Floating-point bounds are never NaN and say nothing about NaN values; a zero is -0 as min and +0 as max. */
 typedef struct {
-    gint64 null_count; /* or XT_PARQUET_UNKNOWN. Counts entries below max_definition, so empty lists too */
+    gint64 null_count; /* or XT_PARQUET_UNKNOWN. Inside a list or map, writers differ on what they count */
     gint64 nan_count;  /* or XT_PARQUET_UNKNOWN, which is what most writers leave it at */
     gboolean saw_nan;  /* there is a NaN for certain: a bound was NaN, or nan_count is positive */
     gboolean has_bounds;

@@ -1,0 +1,1 @@
+unit_tests += { 'name': 'thrift', 'sources': files('test-thrift.c'), 'dependencies': [thrift_dep] }
