@@ -164,23 +164,24 @@ static gboolean fail_rows(const XtParquetColumn *column, GError **error)
 
 static inline gboolean look_ahead(XtParquetColumn *column, GError **error)
 {
-    XtParquetLevels *ahead = &column->ahead;
+    XtParquetLevels ahead;
 
     if (column->has_ahead)
         return TRUE;
     if (G_UNLIKELY(column->page_left == 0) && !turn_page(column, error))
         return FALSE;
-    if (!xt_parquet_rle_next(&column->repetitions, &ahead->repetition) ||
-        !xt_parquet_rle_next(&column->definitions, &ahead->definition) ||
-        ahead->repetition > column->leaf->max_repetition || ahead->definition > column->leaf->max_definition)
+    if (!xt_parquet_rle_next(&column->repetitions, &ahead.repetition) ||
+        !xt_parquet_rle_next(&column->definitions, &ahead.definition) ||
+        ahead.repetition > column->leaf->max_repetition || ahead.definition > column->leaf->max_definition)
         return fail(column, "the levels of a page are cut short or out of range", error);
     /* An entry that continues a row must leave one for each row to come. */
-    if (G_UNLIKELY(ahead->repetition == 0 ? column->rows_left == 0
-                                          : !column->has_started || column->chunk_left <= column->rows_left))
+    if (G_UNLIKELY(ahead.repetition == 0 ? column->rows_left == 0
+                                         : !column->has_started || column->chunk_left <= column->rows_left))
         return fail_rows(column, error);
-    column->rows_left -= ahead->repetition == 0;
+    column->rows_left -= ahead.repetition == 0;
     column->page_left--;
     column->chunk_left--;
+    column->ahead = ahead;
     column->has_started = column->has_ahead = TRUE;
     return TRUE;
 }

@@ -88,7 +88,7 @@ static void test_bounds(void **state)
     g_autoptr(XtParquetFooter) footer = footer_of(file);
     XtParquetStatistics got = xt_parquet_footer_statistics(footer, 0);
 
-    assert_int_equal(got.has_bounds, c->min.data != NULL);
+    assert_int_equal(got.has_bounds, c->max.len > 0);
     assert_true(xt_view_equal(got.min, c->min) && xt_view_equal(got.max, c->max));
     assert_int_equal(got.max_is_exact, c->is_exact);
     assert_int_equal(got.saw_nan, c->saw_nan);
