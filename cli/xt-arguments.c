@@ -1,0 +1,167 @@
+#include "xt-arguments.h"
+
+#include "xt-number.h"
+#include "xt-spelling.h"
+
+#define MAX_THREADS 1024
+#define DEFAULT_INTERVAL "5"
+#define MIN_INTERVAL_SECONDS 0.001
+#define MAX_INTERVAL_SECONDS (30 * 24 * 3600)
+
+/* Returns: the option that @word names, or NULL. @value is set to what follows its "=", or the letter in "-t5". */
+static const XtOption *find_option(const char *word, const char **value)
+{
+    const char *equals = strchr(word, '=');
+    g_autofree char *name = equals ? g_strndup(word, (gsize)(equals - word)) : g_strdup(word);
+
+    *value = equals ? equals + 1 : NULL;
+    if (word[0] != '-')
+        return NULL;
+    for (const XtOption *option = xt_options; option < xt_options + XT_OPTION_COUNT; option++) {
+        gboolean has_letter = option->letter && name[1] == option->letter;
+
+        if (xt_spelling_same(name, option->flag) || (has_letter && !name[2]))
+            return option;
+        if (has_letter && option->argument && g_ascii_isdigit(name[2])) {
+            *value = word + 2;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static gboolean fail_unknown(const char *word, GError **error)
+{
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    XtGuess guess = { .typed = name };
+
+    if (word[0] != '-')
+        return xt_fail(error, XT_ERROR_USAGE,
+                       "unexpected argument '%s'; a table goes after --basepath, and a list has commas but no spaces",
+                       word);
+    for (const XtOption *option = xt_options; option < xt_options + XT_OPTION_COUNT; option++) {
+        xt_spelling_try(&guess, option->flag, option->flag);
+        if (option->key)
+            xt_spelling_try(&guess, option->key, option->flag);
+    }
+    if (guess.answer)
+        return xt_fail(error, XT_ERROR_USAGE, "unknown flag %s; did you mean --%s?", name, guess.answer);
+    return xt_fail(error, XT_ERROR_USAGE, "unknown flag %s; --help lists the flags", name);
+}
+
+static gboolean set_flag(XtSettings *settings, const XtOption *option, const char *value, GError **error)
+{
+    XtOptionId id = (XtOptionId)(option - xt_options);
+    const char *earlier = settings->values[id];
+    g_autofree char *joined = NULL;
+
+    if (option->traits & XT_OPTION_UNSUPPORTED)
+        return xt_fail(error, XT_ERROR_USAGE, "--%s is not supported: %s", option->flag, option->help);
+    if (earlier && option->traits & XT_OPTION_LIST)
+        value = joined = g_strconcat(earlier, ",", value, NULL);
+    else if (earlier && option->argument && !g_str_equal(earlier, value))
+        return xt_fail(error, XT_ERROR_USAGE, "--%s is given twice, as '%s' and '%s'", option->flag, earlier, value);
+    if (xt_settings_set(settings, id, value, error))
+        return TRUE;
+    g_prefix_error(error, "--%s: ", option->flag);
+    return FALSE;
+}
+
+/* Reads one flag and its value, and moves @words past them. */
+static gboolean read_flag(XtSettings *settings, const char *const **words, GError **error)
+{
+    const char *word = *(*words)++, *next = **words, *value = NULL;
+    const XtOption *option = find_option(word, &value);
+
+    if (!option)
+        return fail_unknown(word, error);
+    if (value || !option->argument)
+        return set_flag(settings, option, value ? value : "true", error);
+    if (!next || g_str_has_prefix(next, "--") || find_option(next, &value))
+        return xt_fail(error, XT_ERROR_USAGE, "--%s needs a value: --%s %s", option->flag, option->flag,
+                       option->argument);
+    (*words)++;
+    return set_flag(settings, option, next, error);
+}
+
+static gboolean read_threads(XtArguments *arguments, GError **error)
+{
+    const char *text = arguments->settings.values[XT_OPTION_THREADS];
+    gint64 threads = 0;
+
+    if (text && (!xt_number_parse_int64(xt_view_of(text), &threads) || threads < 1 || threads > MAX_THREADS))
+        return xt_fail(error, XT_ERROR_USAGE, "--threads: '%s' is not a number from 1 to %d", text, MAX_THREADS);
+    arguments->threads = (guint)threads;
+    return TRUE;
+}
+
+static gboolean read_interval(XtArguments *arguments, GError **error)
+{
+    const char *text = arguments->settings.values[XT_OPTION_INTERVAL];
+    double seconds = 0;
+
+    if (!xt_number_parse_double(xt_view_of(text ? text : DEFAULT_INTERVAL), &seconds) ||
+        !(seconds >= MIN_INTERVAL_SECONDS && seconds <= MAX_INTERVAL_SECONDS))
+        return xt_fail(error, XT_ERROR_USAGE, "--continuousModeInterval: '%s' is not a number of seconds from %g to %d",
+                       text, MIN_INTERVAL_SECONDS, MAX_INTERVAL_SECONDS);
+    if (xt_settings_is_on(&arguments->settings, XT_OPTION_CONTINUOUS))
+        arguments->interval = (GTimeSpan)(seconds * G_TIME_SPAN_SECOND);
+    else if (text)
+        g_ptr_array_add(arguments->warnings, g_strdup("--continuousModeInterval is ignored without --continuousMode"));
+    return TRUE;
+}
+
+static gboolean check_beside_file(XtArguments *arguments, GError **error)
+{
+    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++) {
+        const XtOption *option = &xt_options[id];
+
+        if (!arguments->settings.values[id])
+            continue;
+        if (option->traits & XT_OPTION_NOT_WITH_FILE)
+            return xt_fail(error, XT_ERROR_USAGE, "--%s cannot be combined with --datasetconfig; set %s in the file",
+                           option->flag, option->key);
+        if (option->traits & XT_OPTION_IGNORED_BY_FILE) {
+            g_ptr_array_add(
+                arguments->warnings,
+                g_strdup_printf("--%s is ignored with --datasetconfig; set %s in the file", option->flag, option->key));
+            g_clear_pointer(&arguments->settings.values[id], g_free);
+        }
+    }
+    return TRUE;
+}
+
+static gboolean check_combination(XtArguments *arguments, GError **error)
+{
+    const XtSettings *settings = &arguments->settings;
+
+    if (xt_settings_is_on(settings, XT_OPTION_QUIET) && xt_settings_is_on(settings, XT_OPTION_VERBOSE))
+        return xt_fail(error, XT_ERROR_USAGE, "--quiet cannot be combined with --verbose");
+    if (settings->values[XT_OPTION_DATASETCONFIG])
+        return check_beside_file(arguments, error);
+    if (!settings->values[XT_OPTION_BASEPATH])
+        return xt_fail(error, XT_ERROR_USAGE,
+                       "name a table with --basepath, or several with --datasetconfig; see --help");
+    if (!settings->values[XT_OPTION_TARGETS])
+        return xt_fail(error, XT_ERROR_USAGE, "--targets is missing; name the formats to write, as in ICEBERG,DELTA");
+    return TRUE;
+}
+
+gboolean xt_arguments_parse(XtArguments *arguments, const char *const *words, GError **error)
+{
+    gboolean valid = TRUE;
+
+    arguments->warnings = g_ptr_array_new_with_free_func(g_free);
+    while (*words) {
+        if (!read_flag(&arguments->settings, &words, valid ? error : NULL))
+            valid = FALSE;
+    }
+    return valid && read_threads(arguments, error) && read_interval(arguments, error) &&
+           check_combination(arguments, error);
+}
+
+void xt_arguments_clear(XtArguments *arguments)
+{
+    xt_settings_clear(&arguments->settings);
+    g_clear_pointer(&arguments->warnings, g_ptr_array_unref);
+}

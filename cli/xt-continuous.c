@@ -1,0 +1,158 @@
+#include "xt-continuous.h"
+
+#include "xt-runner.h"
+
+#define MAX_BACKOFF (5 * G_TIME_SPAN_MINUTE)
+
+/* What a table carries from round to round. */
+typedef struct {
+    XtDataset *dataset;
+    gboolean labelled;
+    gboolean running;
+    gboolean reported; /* since its settings last changed */
+    guint failures;    /* in a row */
+    guint64 listed;    /* the last round whose roster had it */
+    guint64 due;       /* the first round in which it may start */
+} Table;
+
+typedef struct {
+    XtRoster *roster;
+    XtReport *report;
+    XtRunner *runner;
+    GTimeSpan interval;
+    GHashTable *tables; /* by base path, and by its count among the datasets with that path */
+    guint64 round;
+    char *roster_error; /* the one that was last reported */
+} Loop;
+
+static void table_free(gpointer data)
+{
+    Table *table = data;
+
+    xt_dataset_unref(table->dataset);
+    g_free(table);
+}
+
+guint64 xt_continuous_backoff(guint failures, GTimeSpan interval)
+{
+    guint64 most = (guint64)MAX(MAX_BACKOFF / interval, 1);
+
+    return MIN((guint64)1 << MIN(failures, 32), most);
+}
+
+static void on_done(gpointer tag, const XtResult *result, gpointer data)
+{
+    Loop *loop = data;
+    Table *table = tag;
+    const char *label = table->labelled ? table->dataset->base_path : NULL;
+    gboolean is_news;
+
+    table->running = FALSE;
+    if (!result)
+        return;
+    is_news = !table->reported || table->failures || !xt_status_is_success(result->status);
+    for (guint i = 0; i < result->targets->len; i++)
+        is_news |= ((const XtTargetResult *)result->targets->pdata[i])->status == XT_STATUS_SYNCED;
+    if (is_news) {
+        xt_report_add_table(loop->report, 0, label, result);
+        xt_report_finish(loop->report);
+    }
+    table->reported = TRUE;
+    table->failures = xt_status_is_success(result->status) ? 0 : table->failures + 1;
+    if (table->failures) {
+        guint64 rounds = xt_continuous_backoff(table->failures, loop->interval);
+
+        table->due = loop->round + rounds;
+        xt_console_say(loop->roster->console, XT_LEVEL_NOTE, label, "trying again in %g s",
+                       (double)rounds * (double)loop->interval / G_TIME_SPAN_SECOND);
+    }
+    if (xt_console_output_failed(loop->roster->console))
+        xt_runner_stop(loop->runner);
+}
+
+static Table *find_table(Loop *loop, XtDataset *dataset)
+{
+    for (guint count = 0;; count++) {
+        g_autofree char *key = g_strdup_printf("%u %s", count, dataset->base_path);
+        Table *table = g_hash_table_lookup(loop->tables, key);
+
+        if (!table) {
+            table = g_new0(Table, 1);
+            table->dataset = xt_dataset_ref(dataset);
+            g_hash_table_insert(loop->tables, g_steal_pointer(&key), table);
+        }
+        if (table->listed != loop->round)
+            return table;
+    }
+}
+
+static void start_if_due(Loop *loop, XtDataset *dataset)
+{
+    Table *table = find_table(loop, dataset);
+
+    table->listed = loop->round;
+    if (table->running)
+        return;
+    /* New settings may be the cure, so they get their try at once. */
+    if (!g_str_equal(table->dataset->fingerprint, dataset->fingerprint)) {
+        xt_dataset_unref(table->dataset);
+        *table = (Table){ .dataset = xt_dataset_ref(dataset), .listed = loop->round };
+    }
+    if (loop->round < table->due)
+        return;
+    table->running = TRUE;
+    table->labelled = loop->roster->datasets->len > 1;
+    xt_runner_start(loop->runner, table->dataset, table->labelled, table);
+}
+
+static gboolean is_dropped(gpointer key, gpointer value, gpointer data)
+{
+    const Table *table = value;
+    const Loop *loop = data;
+
+    return table->listed != loop->round && !table->running;
+}
+
+static void start_round(Loop *loop)
+{
+    loop->round++;
+    for (guint i = 0; i < loop->roster->datasets->len; i++)
+        start_if_due(loop, loop->roster->datasets->pdata[i]);
+    g_hash_table_foreach_remove(loop->tables, is_dropped, loop);
+}
+
+/* A file that is being edited must not stop the tables that it listed before. */
+static void reload(Loop *loop)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (xt_roster_load(loop->roster, &error)) {
+        g_clear_pointer(&loop->roster_error, g_free);
+    } else if (g_strcmp0(error->message, loop->roster_error) != 0) {
+        g_free(loop->roster_error);
+        loop->roster_error = g_strdup(error->message);
+        xt_report_add_error(loop->report, XT_STATUS_INVALID, error->message);
+        xt_report_finish(loop->report);
+        xt_console_say(loop->roster->console, XT_LEVEL_NOTE, NULL, "going on with the tables that were listed before");
+    }
+}
+
+XtExit xt_continuous_run(XtRoster *roster, GTimeSpan interval, XtReport *report)
+{
+    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, table_free);
+    Loop loop = { .roster = roster, .report = report, .interval = interval, .tables = tables };
+    g_autoptr(XtRunner) runner = xt_runner_new(roster->context, roster->console, on_done, &loop);
+    gint64 next = g_get_monotonic_time();
+
+    loop.runner = runner;
+    for (;;) {
+        start_round(&loop);
+        next = MAX(next + interval, g_get_monotonic_time()); /* rounds that were missed are not made up */
+        if (!xt_runner_wait_until(runner, next))
+            break;
+        reload(&loop);
+    }
+    xt_runner_drain(runner);
+    g_free(loop.roster_error);
+    return xt_console_output_failed(roster->console) ? XT_EXIT_FAILED : XT_EXIT_DONE;
+}

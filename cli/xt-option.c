@@ -1,0 +1,129 @@
+#include "xt-option.h"
+
+#define HELP_COLUMN 30
+
+const XtOption xt_options[XT_OPTION_COUNT] = {
+    [XT_OPTION_BASEPATH] = { "basepath", "tableBasePath", "PATH", "the source table", XT_OPTION_NOT_WITH_FILE },
+    [XT_OPTION_TARGETS] = { "targets", "targetFormats", "A,B", "formats to write: ICEBERG, DELTA, HUDI",
+                            XT_OPTION_LIST | XT_OPTION_NOT_WITH_FILE },
+    [XT_OPTION_SOURCEFORMAT] = { "sourceformat", "sourceFormat", "FORMAT",
+                                 "HUDI, ICEBERG, DELTA, PAIMON or PARQUET\n(default: detected)",
+                                 XT_OPTION_NOT_WITH_FILE },
+    [XT_OPTION_DATAPATH] = { "datapath", "tableDataPath", "PATH",
+                             "folder of the data files, and of the targets\n(default: the base path)",
+                             XT_OPTION_IGNORED_BY_FILE },
+    [XT_OPTION_TARGETPATH] = { "targetpath", "targetPath", "PATH", "write the targets here, away from the source",
+                               XT_OPTION_NOT_WITH_FILE },
+    [XT_OPTION_TABLENAME] = { "tablename", "tableName", "NAME", "default: the last part of the base path",
+                              XT_OPTION_IGNORED_BY_FILE },
+    [XT_OPTION_NAMESPACE] = { "namespace", "namespace", "A.B", "the table's namespace", XT_OPTION_IGNORED_BY_FILE },
+    [XT_OPTION_PARTITIONSPEC] = { "partitionspec", "partitionSpec", "SPEC",
+                                  "partitions of a Hudi or Parquet source, as in\n"
+                                  "ts:DAY:yyyy/MM/dd,city:VALUE (default: detected)",
+                                  XT_OPTION_LIST | XT_OPTION_IGNORED_BY_FILE },
+
+    [XT_OPTION_DRY_RUN] = { "dry-run", "dryRun", NULL, "say what would change, and write nothing" },
+    [XT_OPTION_MODE] = { "mode", "mode", "MODE",
+                         "incremental: replay each commit (default)\nfull: write the difference as one commit" },
+    [XT_OPTION_MAX_REPLAY] = { "max-replay", "maxReplay", "N", "write a longer backlog as one commit (100)" },
+    [XT_OPTION_RETENTION] = { "retention", "retention", "HOURS", "how long targets keep old versions (168)" },
+    [XT_OPTION_MAX_VERSIONS] = { "max-versions", "maxVersions", "N", "most versions that Iceberg and Hudi keep (100)" },
+    [XT_OPTION_STATS] = { "stats", "stats", "WHICH",
+                          "complete: read missing statistics from the data\n"
+                          "files (default); source: only missing row counts" },
+    [XT_OPTION_VIEW] = { "view", "view", "VIEW", "of a merge-on-read source: snapshot (default)\nor read-optimized" },
+    [XT_OPTION_ICEBERG_VERSION] = { "iceberg-version", "icebergVersion", "N", "format version of an Iceberg target" },
+    [XT_OPTION_ACCEPT] = { "accept", "accept", "RISKS", "sync despite the risks that a refusal named", XT_OPTION_LIST },
+    [XT_OPTION_READERS] = { "readers", "readers", "A,B", "refuse a table that these readers would fail on",
+                            XT_OPTION_LIST },
+    [XT_OPTION_FORCE] = { "force", "force", NULL, "rebuild a target where a refusal offers that" },
+    [XT_OPTION_STRICT] = { "strict", "strict", NULL, "fail if a target's plugin is missing" },
+    [XT_OPTION_USEDELTAKERNEL] = { "usedeltakernel", "useDeltaKernel", NULL, "does nothing; XTable has it",
+                                   XT_OPTION_NO_EFFECT },
+
+    [XT_OPTION_DATASETCONFIG] = { "datasetconfig", NULL, "FILE", "sync the tables of a YAML file", .letter = 'd' },
+    [XT_OPTION_CONTINUOUS] = { "continuousMode", NULL, NULL, "keep syncing until SIGTERM or SIGINT", .letter = 'm' },
+    [XT_OPTION_INTERVAL] = { "continuousModeInterval", NULL, "SECONDS", "time from one round to the next (5)",
+                             .letter = 't' },
+    [XT_OPTION_THREADS] = { "threads", NULL, "N", "threads, and tables at a time (one per core)" },
+    [XT_OPTION_JSON] = { "json", NULL, NULL, "print the results as one JSON document" },
+    [XT_OPTION_QUIET] = { "quiet", NULL, NULL, "print only errors", .letter = 'q' },
+    [XT_OPTION_VERBOSE] = { "verbose", NULL, NULL, "say what each sync decided and wrote", .letter = 'v' },
+    [XT_OPTION_VERSION] = { "version", NULL, NULL, "print the version" },
+    [XT_OPTION_HELP] = { "help", NULL, NULL, "print this text", .letter = 'h' },
+
+    [XT_OPTION_HADOOP_CONFIG] = { "hadoopConfig", NULL, "FILE", "xt-sync does not use Hadoop's file systems",
+                                  XT_OPTION_UNSUPPORTED, 'p' },
+    [XT_OPTION_CONVERTERS_CONFIG] = { "convertersConfig", NULL, "FILE", "formats come from plugins, not Java classes",
+                                      XT_OPTION_UNSUPPORTED, 'c' },
+    [XT_OPTION_CATALOG_CONFIG] = { "icebergCatalogConfig", NULL, "FILE", "Iceberg tables are found by their path",
+                                   XT_OPTION_UNSUPPORTED, 'i' },
+};
+
+/* Each stands above its option in the help. */
+static const char *const headings[XT_OPTION_COUNT] = {
+    [XT_OPTION_BASEPATH] = "The table",
+    [XT_OPTION_DRY_RUN] = "How to sync it",
+    [XT_OPTION_DATASETCONFIG] = "The run",
+};
+
+const char *xt_option_parse_switch(const char *text)
+{
+    static const char *const words[] = { "true", "false", "yes", "no", "on", "off" };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(text, words[i]) == 0)
+            return words[i % 2];
+    }
+    return NULL;
+}
+
+static void put_option_help(XtBuffer *out, const XtOption *option)
+{
+    g_auto(GStrv) lines = g_strsplit(option->help, "\n", -1);
+    gsize start = out->len, column;
+
+    xt_buffer_put_text(out, "  ");
+    if (option->letter)
+        xt_buffer_printf(out, "-%c, ", option->letter);
+    xt_buffer_printf(out, "--%s", option->flag);
+    if (option->argument)
+        xt_buffer_printf(out, " %s", option->argument);
+    column = out->len - start;
+    if (column >= HELP_COLUMN) {
+        xt_buffer_put_byte(out, '\n');
+        column = 0;
+    }
+    for (char **line = lines; *line; line++, column = 0)
+        xt_buffer_printf(out, "%*s%s\n", (int)(HELP_COLUMN - column), "", *line);
+}
+
+static void put_keys(XtBuffer *out)
+{
+    gsize line_start = out->len;
+
+    for (const XtOption *option = xt_options; option->key; option++) {
+        if (out->len - line_start + strlen(option->key) > 76) {
+            xt_buffer_put_byte(out, '\n');
+            line_start = out->len;
+        }
+        xt_buffer_printf(out, "%s%s", out->len == line_start ? "  " : " ", option->key);
+    }
+}
+
+void xt_option_put_help(XtBuffer *out)
+{
+    xt_buffer_put_text(out, "Usage: xt-sync --basepath PATH --targets A,B [OPTION]...\n"
+                            "       xt-sync --datasetconfig FILE [OPTION]...\n"
+                            "Makes a table readable in other formats, by writing their metadata beside it.\n");
+    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++) {
+        if (headings[id])
+            xt_buffer_printf(out, "\n%s:\n", headings[id]);
+        if (!(xt_options[id].traits & XT_OPTION_UNSUPPORTED))
+            put_option_help(out, &xt_options[id]);
+    }
+    xt_buffer_put_text(out, "\nThe YAML file has a list, \"datasets\". These keys, in the order of their flags,\n"
+                            "go in a dataset, or at the top level as a default for all:\n");
+    put_keys(out);
+    xt_buffer_put_text(out, "\n\nExit status: 0 done, 1 failed, 2 wrong usage, 3 refused (a retry will not help).\n");
+}

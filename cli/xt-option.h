@@ -1,0 +1,66 @@
+/* xt-option.h: the one table of options, from which come the flags, the YAML keys and --help. */
+#pragma once
+#include "xt-buffer.h"
+
+typedef enum {
+    XT_OPTION_BASEPATH,
+    XT_OPTION_TARGETS,
+    XT_OPTION_SOURCEFORMAT,
+    XT_OPTION_DATAPATH,
+    XT_OPTION_TARGETPATH,
+    XT_OPTION_TABLENAME,
+    XT_OPTION_NAMESPACE,
+    XT_OPTION_PARTITIONSPEC,
+
+    XT_OPTION_DRY_RUN,
+    XT_OPTION_MODE,
+    XT_OPTION_MAX_REPLAY,
+    XT_OPTION_RETENTION,
+    XT_OPTION_MAX_VERSIONS,
+    XT_OPTION_STATS,
+    XT_OPTION_VIEW,
+    XT_OPTION_ICEBERG_VERSION,
+    XT_OPTION_ACCEPT,
+    XT_OPTION_READERS,
+    XT_OPTION_FORCE,
+    XT_OPTION_STRICT,
+    XT_OPTION_USEDELTAKERNEL,
+
+    XT_OPTION_DATASETCONFIG,
+    XT_OPTION_CONTINUOUS,
+    XT_OPTION_INTERVAL,
+    XT_OPTION_THREADS,
+    XT_OPTION_JSON,
+    XT_OPTION_QUIET,
+    XT_OPTION_VERBOSE,
+    XT_OPTION_VERSION,
+    XT_OPTION_HELP,
+
+    XT_OPTION_HADOOP_CONFIG,
+    XT_OPTION_CONVERTERS_CONFIG,
+    XT_OPTION_CATALOG_CONFIG,
+    XT_OPTION_COUNT,
+} XtOptionId;
+
+typedef enum {
+    XT_OPTION_LIST = 1 << 0,            /* items separated by commas, or a YAML list */
+    XT_OPTION_NOT_WITH_FILE = 1 << 1,   /* as a flag beside --datasetconfig, an error */
+    XT_OPTION_IGNORED_BY_FILE = 1 << 2, /* as a flag beside --datasetconfig, ignored, as XTable does */
+    XT_OPTION_NO_EFFECT = 1 << 3,       /* accepted for XTable's sake */
+    XT_OPTION_UNSUPPORTED = 1 << 4,     /* a flag of XTable that we reject; its help says why */
+} XtOptionTraits;
+
+typedef struct {
+    const char *flag;     /* without dashes. For a per-table option, also its name in xt_request_set() */
+    const char *key;      /* in a dataset file; NULL unless the option is per table */
+    const char *argument; /* its name in the help; NULL for a switch */
+    const char *help;
+    XtOptionTraits traits;
+    char letter; /* the short flag, or 0 */
+} XtOption;
+
+extern const XtOption xt_options[XT_OPTION_COUNT];
+
+/* Returns: "true" or "false" for any of YAML's spellings of them, otherwise NULL. */
+const char *xt_option_parse_switch(const char *text);
+void xt_option_put_help(XtBuffer *out);

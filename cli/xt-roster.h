@@ -1,0 +1,18 @@
+/* xt-roster.h: which tables a run syncs: the one on the command line, or those of a file that may change. */
+#pragma once
+#include "xt-console.h"
+#include "xt-dataset.h"
+
+/* Start from `g_auto(XtRoster) roster = { .flags = ..., .context = ..., .console = ... };`, which it borrows. */
+typedef struct {
+    const XtSettings *flags;
+    XtContext *context;
+    XtConsole *console;
+    GPtrArray *datasets; /* of XtDataset; NULL until a load has succeeded */
+    GBytes *content;     /* of the file that they came from */
+} XtRoster;
+
+/* Reads the file again, and gives its warnings if it has changed. On failure the datasets stay as they were. */
+gboolean xt_roster_load(XtRoster *roster, GError **error) XT_CHECKED;
+void xt_roster_clear(XtRoster *roster);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtRoster, xt_roster_clear)
