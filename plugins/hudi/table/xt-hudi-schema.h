@@ -16,5 +16,7 @@ extern const char *const xt_hudi_meta_columns[XT_HUDI_META_COLUMN_COUNT];
 /* Returns: (transfer full): the fields of the record @avro, not sealed yet. They have ids if it has XTable's property
  * hudi_id_tracking. A type that the model lacks, such as a union of several, is XT_ERROR_REFUSED. */
 XtSchema *xt_hudi_schema_from_avro(const XtAvroType *avro, GError **error);
+/* The same, led by the meta columns if @avro lacks them. */
+XtSchema *xt_hudi_schema_with_meta_columns(const XtAvroType *avro, GError **error);
 /* The type of one value. @avro is no union. Fails as above. */
 XT_CHECKED gboolean xt_hudi_type_from_avro(const XtAvroType *avro, XtType *type, GError **error);

@@ -29,7 +29,8 @@ typedef struct {
     XtHudiAction action;         /* as its furthest state names it */
     XtHudiAction planned_action; /* as its first state names it, such as the compaction behind a commit */
     XtHudiState state;
-    const XtEntry *file; /* of its furthest state */
+    const XtEntry *file;         /* of its furthest state */
+    const XtEntry *planned_file; /* of its first */
 } XtHudiInstant;
 
 typedef struct {
