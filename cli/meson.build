@@ -32,5 +32,6 @@ foreach i : range(shared_parts, lib_parts.length())
 endforeach
 
 if is_variable('core_lib')
-  executable('xt-sync', 'xt-sync.c', dependencies: cli_dep, install: true, install_rpath: program_rpath)
+  xt_sync = executable('xt-sync', 'xt-sync.c', dependencies: cli_dep, install: true, install_rpath: program_rpath)
+  alias_target('programs', xt_sync, plugin_modules)
 endif

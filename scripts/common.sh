@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the repository's root. Each install_* step does only what is missing.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+cache=${XTKIT_CACHE:-$HOME/.cache/xtkit}
+venv=$cache/venv
+
+step() {
+    printf '\n== %s\n' "$*" >&2
+}
+
+apt_get() {
+    local as_root=()
+
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+}
+
+install_packages() {
+    local package missing=()
+
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu, so install your system's equivalents of: $*" >&2
+        return
+    fi
+    for package; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | head -1)" = installed ] ||
+            missing+=("$package")
+    done
+    [ ${#missing[@]} = 0 ] && return
+    step "Installing ${missing[*]}"
+    apt_get update
+    apt_get install -y --no-install-recommends "${missing[@]}"
+}
+
+install_build_tools() {
+    install_packages gcc libc6-dev meson ninja-build pkg-config libavro-dev libbz2-dev libdeflate-dev libglib2.0-dev \
+        libjson-glib-dev liblz4-dev libsnappy-dev libyaml-dev libzstd-dev
+}
+
+# install_python REQUIREMENTS: adds the file's packages to the virtual environment.
+install_python() {
+    local stamp
+    stamp=$venv/installed-$(sha256sum <"$1" | cut -c1-16)
+
+    [ -f "$stamp" ] && "$venv/bin/python" -c '' && return
+    install_packages python3-venv ca-certificates
+    step "Installing the Python packages of $1 in $venv"
+    "$venv/bin/python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$venv"
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$1"
+    touch "$stamp"
+}
+
+# Spark 3.5 supports Java 17. Where the system has dropped that, it gets the default Java.
+install_java() {
+    compgen -G '/usr/lib/jvm/java-17-*/bin/java' >/dev/null && return
+    if command -v apt-cache >/dev/null; then
+        apt_get update
+        if apt-cache show openjdk-17-jre-headless 2>/dev/null | grep '^Package:' >/dev/null; then
+            install_packages openjdk-17-jre-headless
+            return
+        fi
+    fi
+    install_packages default-jre-headless
+}
+
+install_jars() {
+    local artifact name version
+
+    for artifact in $(<tests/interop/jars.txt); do
+        IFS=: read -r _ name version <<<"$artifact"
+        [ -f "$cache/jars/$name-$version.jar" ] && continue
+        command -v mvn >/dev/null || install_packages maven
+        step "Fetching $artifact"
+        mkdir -p "$cache/jars/incoming"
+        (cd "$cache" && mvn --quiet --batch-mode dependency:copy -Dartifact="$artifact" -DoutputDirectory=jars/incoming)
+        mv "$cache/jars/incoming/$name-$version.jar" "$cache/jars/"
+    done
+}
+
+# configure FOLDER [MESON_OPTION]...: a folder that exists keeps the options that are not given.
+configure() {
+    if [ -f "$1/build.ninja" ]; then
+        meson setup --reconfigure "$@"
+    else
+        meson setup "$@"
+    fi
+}
