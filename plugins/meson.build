@@ -13,11 +13,11 @@ foreach format : formats
   if plugin_sources.length() == 0
     continue
   endif
-  plugin_deps += core_dep
-  objects = static_library('xt-' + format + '-objects', plugin_sources, dependencies: plugin_deps)
+  objects = static_library('xt-' + format + '-objects', plugin_sources,
+    dependencies: [plugin_deps, core_dep.partial_dependency(includes: true, compile_args: true)])
   plugin_modules += shared_library('xt-' + format,
     link_whole: objects,
-    dependencies: plugin_deps,
+    dependencies: [plugin_deps, core_dep],
     link_args: '-Wl,--version-script=' + plugin_map,
     link_depends: plugin_map,
     install: true,
@@ -25,6 +25,7 @@ foreach format : formats
     install_rpath: '$ORIGIN/..',
   )
   plugin_test_deps += {
-    format: declare_dependency(link_with: objects, include_directories: format, dependencies: plugin_deps),
+    format: declare_dependency(link_with: objects, include_directories: format,
+      dependencies: [plugin_deps, core_private_dep]),
   }
 endforeach

@@ -51,7 +51,7 @@ typedef enum {
 typedef struct XtTasks XtTasks;
 typedef gboolean (*XtTaskFunc)(gpointer data, GError **error);
 
-XT_API XtTasks *xt_tasks_new(XtJob *job, XtWork work);
+XT_API XtTasks *xt_tasks_new(XtJob *job, XtWork kind);
 /* Queues the task, or runs it at once if enough are waiting, so a producer never gets far ahead. Hold no lock.
  * @destroy (nullable) is called on @data in any case.
  * Returns: FALSE once a task of the group has failed: stop adding, and get the error from xt_tasks_wait(). */
@@ -65,5 +65,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtTasks, xt_tasks_free)
 typedef gboolean (*XtIndexFunc)(gsize index, gpointer data, GError **error);
 
 /* Calls @func for 0 to @count - 1, in parallel and roughly in order, until one call fails. */
-XT_API gboolean xt_tasks_for_each(XtJob *job, XtWork work, gsize count, XtIndexFunc func, gpointer data,
+XT_API gboolean xt_tasks_for_each(XtJob *job, XtWork kind, gsize count, XtIndexFunc func, gpointer data,
                                   GError **error) XT_CHECKED;

@@ -32,6 +32,7 @@ struct XtStoredField {
     guint32 traits;       /* XtStoredTraits */
     XtStoredField *children;
     guint child_count;
+    const struct XtStoredColumn *column; /* private */
 };
 
 /* What some files have in common. */

@@ -12,7 +12,10 @@ endforeach
 foreach unit : unit_tests
   program = executable('test-' + unit['name'], unit['sources'], dependencies: [test_support_dep, unit['dependencies']])
   test(unit['name'], program,
-    env: { 'XT_TEST_SOURCE_DIR': meson.project_source_root() / 'tests' },
+    env: {
+      'XT_TEST_SOURCE_DIR': meson.project_source_root() / 'tests',
+      'XT_PLUGIN_PATH': meson.project_build_root() / 'plugins',
+    },
     depends: plugin_modules,
     timeout: 300,
   )

@@ -1,0 +1,18 @@
+/* xt-context-private.h: what the core's own files see of a context. */
+#pragma once
+#include "xt-plugin.h"
+#include "xt-pool.h"
+#include "xt-store.h"
+
+struct XtContext {
+    guint threads;
+    gint cancelled; /* atomic */
+    XtPool *pool;
+    XtStore local_store;
+    GHashTable *stores; /* other schemes to XtStore */
+
+    GMutex lock;
+    XtPool *io_pool; /* made when a store first asks for more requests than there are threads */
+};
+
+XtPool *xt_context_io_pool(XtContext *context, guint width);

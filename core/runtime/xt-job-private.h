@@ -1,0 +1,18 @@
+/* xt-job-private.h: what the core's own files do with a job. */
+#pragma once
+#include "xt-context-private.h"
+
+/* @request and @on_event may be NULL. Borrows them. */
+XtJob *xt_job_new(XtContext *context, const XtRequest *request, XtEventFunc on_event, gpointer data);
+void xt_job_free(XtJob *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtJob, xt_job_free)
+
+/* Returns: (transfer full): the text of each warning so far. */
+GPtrArray *xt_job_warnings(XtJob *job);
+/* Names the stage, a static string, and counts its files from 0. */
+void xt_job_begin_stage(XtJob *job, const char *stage);
+void xt_job_count_files(XtJob *job, guint files);
+
+/* Also fails if the job is cancelled. */
+gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GError **error) XT_CHECKED;
+XtPool *xt_job_pool(XtJob *job, XtWork kind);

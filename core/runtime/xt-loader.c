@@ -1,0 +1,135 @@
+#include "xt-loader.h"
+
+#include <dlfcn.h>
+#include <gmodule.h>
+
+#include "xt-config.h"
+
+#define PLUGIN_PREFIX "libxt-"
+#define PLUGIN_SUFFIX ".so"
+
+G_LOCK_DEFINE_STATIC(loaded);
+static GSList *loaded;
+
+/* XT_PLUGIN_PATH replaces the default, which is found from this library's own place, so that a tree can be moved. */
+static GStrv search_path(void)
+{
+    const char *setting = g_getenv("XT_PLUGIN_PATH");
+    g_autofree char *home = NULL, *installed = NULL, *built = NULL;
+    Dl_info self = { 0 };
+
+    if (setting && *setting)
+        return g_strsplit(setting, G_SEARCHPATH_SEPARATOR_S, -1);
+    if (!dladdr(&loaded, &self) || !self.dli_fname)
+        return g_new0(char *, 1);
+    home = g_path_get_dirname(self.dli_fname);
+    installed = g_build_filename(home, XT_PLUGIN_FOLDER, NULL);
+    built = g_build_filename(home, "..", "plugins", NULL); /* in a build folder */
+    if (!g_file_test(installed, G_FILE_TEST_IS_DIR) && g_str_has_suffix(home, "/core"))
+        return g_strdupv((char *[]){ built, NULL });
+    return g_strdupv((char *[]){ installed, NULL });
+}
+
+static char *find_file(const char *name, GError **error)
+{
+    g_auto(GStrv) folders = search_path();
+    g_autofree char *searched = NULL;
+
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *path = g_build_filename(*folder, name, NULL);
+
+        if (**folder && g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    searched = g_strjoinv(" or ", folders);
+    xt_fail(error, XT_ERROR_NO_PLUGIN, "there is no %s in %s", name, searched);
+    return NULL;
+}
+
+static gboolean check_plugin(const XtPlugin *plugin, const char *format, const char *path, GError **error)
+{
+    if (plugin->abi_version != XT_PLUGIN_ABI)
+        return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s is built for plugin interface %u, not %u", path,
+                       plugin->abi_version, XT_PLUGIN_ABI);
+    if (plugin->struct_size < sizeof *plugin || g_strcmp0(plugin->format, format) != 0 || !plugin->source)
+        return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s does not provide that format", path);
+    return TRUE;
+}
+
+static XtFormat *open_plugin(const char *format, const char *path, GError **error)
+{
+    GModule *module = g_module_open(path, G_MODULE_BIND_LOCAL);
+    const XtPlugin *plugin = NULL;
+    XtFormat *result;
+
+    if (!module || !g_module_symbol(module, "xt_plugin", (gpointer *)&plugin) || !plugin)
+        xt_fail(error, XT_ERROR_NO_PLUGIN, "%s", g_module_error());
+    if (!plugin || !check_plugin(plugin, format, path, error)) {
+        if (module)
+            g_module_close(module);
+        return NULL;
+    }
+    g_module_make_resident(module); /* its per-thread state has destructors */
+    result = g_new0(XtFormat, 1);
+    result->format = g_strdup(format);
+    memcpy(&result->source, plugin->source, MIN(plugin->source->struct_size, sizeof result->source));
+    if ((result->has_target = plugin->target != NULL))
+        memcpy(&result->target, plugin->target, MIN(plugin->target->struct_size, sizeof result->target));
+    return result;
+}
+
+const XtFormat *xt_loader_load(const char *format, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&G_LOCK_NAME(loaded));
+    g_autofree char *lower = g_ascii_strdown(format, -1);
+    g_autofree char *name = g_strconcat(PLUGIN_PREFIX, lower, PLUGIN_SUFFIX, NULL);
+    g_autofree char *path = NULL;
+    g_autoptr(GError) cause = NULL;
+    XtFormat *result;
+
+    for (GSList *link = loaded; link; link = link->next)
+        if (strcmp(((XtFormat *)link->data)->format, format) == 0)
+            return link->data;
+    if (!(path = find_file(name, &cause)) || !(result = open_plugin(format, path, &cause))) {
+        xt_fail(error, XT_ERROR_NO_PLUGIN, "the %s plugin cannot be loaded (%s); install the package xtkit-%s", format,
+                cause->message, lower);
+        return NULL;
+    }
+    loaded = g_slist_prepend(loaded, result);
+    return result;
+}
+
+static void add_plugins_in(const char *folder, GPtrArray *names)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    const char *file;
+
+    while (dir && (file = g_dir_read_name(dir))) {
+        if (g_str_has_prefix(file, PLUGIN_PREFIX) && g_str_has_suffix(file, PLUGIN_SUFFIX)) {
+            g_autofree char *name = g_ascii_strup(file + strlen(PLUGIN_PREFIX),
+                                                  (gssize)(strlen(file) - strlen(PLUGIN_PREFIX PLUGIN_SUFFIX)));
+
+            xt_names_add(names, name);
+        }
+    }
+}
+
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GStrv xt_loader_formats(void)
+{
+    g_auto(GStrv) ours = g_strsplit(XT_FORMATS, ",", -1);
+    g_auto(GStrv) folders = search_path();
+    GPtrArray *names = g_ptr_array_new();
+
+    for (char **name = ours; *name; name++)
+        xt_names_add(names, *name);
+    for (char **folder = folders; *folder; folder++)
+        add_plugins_in(*folder, names);
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}

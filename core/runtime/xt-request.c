@@ -1,0 +1,253 @@
+#include "xt-request.h"
+
+#include "xt-loader.h"
+#include "xt-readers.h"
+
+#define VERSION_SUFFIX "-version"
+#define LARGEST_NUMBER 1000000000
+
+struct XtRequest {
+    GHashTable *values;
+};
+
+/* Returns: (transfer full): @value in normal form, or NULL with @error set. */
+typedef char *(*Normalise)(const char *value, const char *choices, GError **error);
+
+char *xt_request_resolve_path(const char *path, GError **error)
+{
+    g_autofree char *here = g_get_current_dir();
+
+    if (*path == '\0' || !g_utf8_validate(path, -1, NULL)) {
+        xt_fail(error, XT_ERROR_USAGE, "a path must be UTF-8 text, and not empty");
+        return NULL;
+    }
+    return xt_location_new(here, path, error);
+}
+
+static char *as_location(const char *value, const char *choices, GError **error)
+{
+    return xt_request_resolve_path(value, error);
+}
+
+static char *as_text(const char *value, const char *choices, GError **error)
+{
+    if (g_utf8_validate(value, -1, NULL))
+        return g_strdup(value);
+    xt_fail(error, XT_ERROR_USAGE, "it is not UTF-8 text");
+    return NULL;
+}
+
+static char *as_partition_spec(const char *value, const char *choices, GError **error)
+{
+    g_autoptr(XtFolderScheme) scheme = xt_folder_scheme_parse(value, error);
+
+    return scheme ? as_text(value, choices, error) : NULL;
+}
+
+static char *as_choice(const char *value, const char *choices, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(choices, ", ", -1);
+    g_autofree char *trimmed = g_strstrip(g_strdup(value));
+
+    for (char **word = words; *word; word++)
+        if (g_ascii_strcasecmp(*word, trimmed) == 0)
+            return g_strdup(*word);
+    xt_fail(error, XT_ERROR_USAGE, "\"%s\" is not one of %s", value, choices);
+    return NULL;
+}
+
+static char *as_format(const char *value, const char *choices, GError **error)
+{
+    g_auto(GStrv) formats = xt_loader_formats();
+    g_autofree char *known = g_strjoinv(", ", formats);
+
+    return as_choice(value, known, error);
+}
+
+static char *as_words(const char *value, const char *choices, GError **error)
+{
+    g_autofree char *lower = g_ascii_strdown(value, -1);
+    g_auto(GStrv) items = g_strsplit(lower, ",", -1);
+    GString *words = g_string_new(NULL);
+
+    for (char **item = items; *item; item++)
+        if (*g_strstrip(*item))
+            g_string_append_printf(words, "%s%s", words->len ? "," : "", *item);
+    return g_string_free(words, FALSE);
+}
+
+static char *as_formats(const char *value, const char *choices, GError **error)
+{
+    g_auto(GStrv) items = g_strsplit(value, ",", -1);
+    g_autoptr(GPtrArray) formats = g_ptr_array_new_with_free_func(g_free);
+
+    for (char **item = items; *item; item++) {
+        g_autofree char *format = NULL;
+
+        if (!*g_strstrip(*item))
+            continue;
+        if (!(format = as_format(*item, NULL, error)))
+            return NULL;
+        if (xt_names_contain(formats, format)) {
+            xt_fail(error, XT_ERROR_USAGE, "%s is named twice", format);
+            return NULL;
+        }
+        xt_names_add(formats, format);
+    }
+    if (formats->len == 0) {
+        xt_fail(error, XT_ERROR_USAGE, "it names no format");
+        return NULL;
+    }
+    g_ptr_array_add(formats, NULL);
+    return g_strjoinv(",", (char **)formats->pdata);
+}
+
+static char *as_readers(const char *value, const char *choices, GError **error)
+{
+    g_autofree char *names = as_words(value, NULL, error);
+    XtReaders readers;
+
+    return xt_readers_parse(names, &readers, error) ? g_steal_pointer(&names) : NULL;
+}
+
+/* @choices: the smallest number allowed. */
+static char *as_number(const char *value, const char *choices, GError **error)
+{
+    guint64 number;
+
+    if (g_ascii_string_to_unsigned(value, 10, g_ascii_strtoull(choices, NULL, 10), LARGEST_NUMBER, &number, NULL))
+        return g_strdup_printf("%" G_GUINT64_FORMAT, number);
+    xt_fail(error, XT_ERROR_USAGE, "\"%s\" is not a whole number from %s to %d", value, choices, LARGEST_NUMBER);
+    return NULL;
+}
+
+typedef struct {
+    const char *name;
+    Normalise normalise;
+    const char *choices;
+} Option;
+
+static const Option options[] = {
+    { "basepath", as_location },
+    { "datapath", as_location },
+    { "targetpath", as_location },
+    { "sourceformat", as_format },
+    { "targets", as_formats },
+    { "tablename", as_text },
+    { "namespace", as_text },
+    { "partitionspec", as_partition_spec },
+    { "stats", as_choice, "complete, source" },
+    { "mode", as_choice, "incremental, full" },
+    { "view", as_choice, "snapshot, read-optimized" },
+    { "accept", as_words },
+    { "readers", as_readers },
+    { "max-replay", as_number, "0" },
+    { "retention", as_number, "0" },
+    { "max-versions", as_number, "1" },
+    { "dry-run", as_choice, "true, false" },
+    { "force", as_choice, "true, false" },
+    { "strict", as_choice, "true, false" },
+};
+
+static const Option *find_option(const char *name)
+{
+    static const Option format_version = { VERSION_SUFFIX, as_number, "1" };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+        if (strcmp(options[i].name, name) == 0)
+            return &options[i];
+    if (g_str_has_suffix(name, VERSION_SUFFIX)) {
+        g_autofree char *prefix = g_strndup(name, strlen(name) - strlen(VERSION_SUFFIX));
+        g_autofree char *format = as_format(prefix, NULL, NULL);
+
+        return format ? &format_version : NULL;
+    }
+    return NULL;
+}
+
+XtRequest *xt_request_new(void)
+{
+    XtRequest *request = g_new(XtRequest, 1);
+
+    request->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return request;
+}
+
+XtRequest *xt_request_copy(const XtRequest *request)
+{
+    XtRequest *copy = xt_request_new();
+    GHashTableIter iter;
+    gpointer name, value;
+
+    g_hash_table_iter_init(&iter, request->values);
+    while (g_hash_table_iter_next(&iter, &name, &value))
+        g_hash_table_insert(copy->values, g_strdup(name), g_strdup(value));
+    return copy;
+}
+
+void xt_request_free(XtRequest *request)
+{
+    if (request)
+        g_hash_table_unref(request->values);
+    g_free(request);
+}
+
+gboolean xt_request_set(XtRequest *request, const char *option, const char *value, GError **error)
+{
+    const Option *known = find_option(option);
+    char *normal;
+
+    if (!known)
+        return xt_fail(error, XT_ERROR_USAGE, "there is no such option");
+    if (!(normal = known->normalise(value, known->choices, error)))
+        return FALSE;
+    if (*normal) {
+        g_hash_table_insert(request->values, g_strdup(option), normal);
+    } else {
+        g_hash_table_remove(request->values, option);
+        g_free(normal);
+    }
+    return TRUE;
+}
+
+gboolean xt_request_check(const XtRequest *request, GError **error)
+{
+    if (!xt_request_get(request, "basepath"))
+        return xt_fail(error, XT_ERROR_USAGE, "the table's path (basepath) is missing");
+    if (!xt_request_get(request, "targets"))
+        return xt_fail(error, XT_ERROR_USAGE, "the formats to write (targets) are missing");
+    return TRUE;
+}
+
+const char *xt_request_get(const XtRequest *request, const char *option)
+{
+    return g_hash_table_lookup(request->values, option);
+}
+
+gboolean xt_request_is(const XtRequest *request, const char *option, const char *value)
+{
+    return g_strcmp0(xt_request_get(request, option), value) == 0;
+}
+
+guint64 xt_request_number(const XtRequest *request, const char *option, guint64 fallback)
+{
+    const char *value = xt_request_get(request, option);
+
+    return value ? g_ascii_strtoull(value, NULL, 10) : fallback;
+}
+
+char *xt_request_fingerprint(const XtRequest *request, const char *format)
+{
+    g_autofree char *lower = g_ascii_strdown(format, -1);
+    g_autofree char *version = g_strconcat(lower, VERSION_SUFFIX, NULL);
+    const char *const deciding[] = { "partitionspec", "tablename", "accept", "readers", version };
+    g_auto(XtBuffer) text = { 0 };
+
+    /* Only what is set counts, so that a later release can add an option without changing any fingerprint. */
+    for (gsize i = 0; i < G_N_ELEMENTS(deciding); i++)
+        if (xt_request_get(request, deciding[i]))
+            xt_buffer_printf(&text, "%s=%s\n", deciding[i], xt_request_get(request, deciding[i]));
+    if (xt_request_is(request, "view", "read-optimized"))
+        xt_buffer_put_text(&text, "view=read-optimized\n");
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x", xt_hash64(xt_buffer_view(&text), 0));
+}

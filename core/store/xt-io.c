@@ -1,0 +1,243 @@
+#include "xt-compress.h"
+#include "xt-job-private.h"
+#include "xt-limits.h"
+#include "xt-location.h"
+
+#define OUTPUT_BUFFER_BYTES ((gsize)256 << 10)
+#define READ_BACK_BYTES ((gsize)4 << 20)
+
+static gboolean name_location(const char *location, GError **error)
+{
+    g_prefix_error(error, "%s: ", location);
+    return FALSE;
+}
+
+gboolean xt_io_stat(XtJob *job, const char *location, XtEntry *entry, GError **error)
+{
+    XtStore store;
+
+    *entry = (XtEntry){ 0 };
+    return xt_job_find_store(job, location, &store, error) &&
+           (store.ops->stat(store.data, location, entry, error) || name_location(location, error));
+}
+
+/* Returns: TRUE if @failure says only that the file is missing. Takes @failure. */
+static gboolean forgive_missing(GError *failure, GError **error)
+{
+    if (xt_error_is(failure, XT_ERROR_NOT_FOUND)) {
+        g_error_free(failure);
+        return TRUE;
+    }
+    g_propagate_error(error, failure);
+    return FALSE;
+}
+
+gboolean xt_io_exists(XtJob *job, const char *location, gboolean *exists, GError **error)
+{
+    GError *failure = NULL;
+    XtEntry entry;
+
+    *exists = xt_io_stat(job, location, &entry, &failure);
+    return *exists || forgive_missing(failure, error);
+}
+
+GBytes *xt_io_read(XtJob *job, const char *location, GError **error)
+{
+    GBytes *content;
+    XtStore store;
+
+    if (!xt_job_find_store(job, location, &store, error))
+        return NULL;
+    if (!(content = store.ops->read(store.data, location, XT_MAX_DOCUMENT_BYTES, error)))
+        name_location(location, error);
+    return content;
+}
+
+gboolean xt_io_read_optional(XtJob *job, const char *location, GBytes **content, GError **error)
+{
+    GError *failure = NULL;
+
+    *content = xt_io_read(job, location, &failure);
+    return *content || forgive_missing(failure, error);
+}
+
+gboolean xt_io_delete(XtJob *job, const char *location, GError **error)
+{
+    XtStore store;
+
+    return xt_job_find_store(job, location, &store, error) &&
+           (store.ops->remove(store.data, location, error) || name_location(location, error));
+}
+
+struct XtInput {
+    XtJob *job;
+    const XtStoreOps *ops;
+    gpointer handle;
+    guint64 size;
+    char location[];
+};
+
+XtInput *xt_input_open(XtJob *job, const char *location, gint64 size, GError **error)
+{
+    gsize location_size = strlen(location) + 1;
+    gpointer handle;
+    XtInput *input;
+    XtStore store;
+
+    if (!xt_job_find_store(job, location, &store, error))
+        return NULL;
+    if (!(handle = store.ops->open_input(store.data, location, &size, error))) {
+        name_location(location, error);
+        return NULL;
+    }
+    input = g_malloc(sizeof *input + location_size);
+    *input = (XtInput){ job, store.ops, handle, (guint64)size };
+    memcpy(input->location, location, location_size);
+    return input;
+}
+
+guint64 xt_input_size(const XtInput *input)
+{
+    return input->size;
+}
+
+GBytes *xt_input_read(XtInput *input, guint64 offset, gsize len, GError **error)
+{
+    g_autofree guint8 *bytes = NULL;
+
+    if (!xt_job_check(input->job, error))
+        return NULL;
+    if (offset > input->size || len > input->size - offset || len > XT_MAX_DOCUMENT_BYTES) {
+        xt_fail(error, XT_ERROR_CORRUPT,
+                "%s: %zu bytes at offset %" G_GUINT64_FORMAT " are too many for a file of %" G_GUINT64_FORMAT " bytes",
+                input->location, len, offset, input->size);
+        return NULL;
+    }
+    bytes = g_malloc(MAX(len, 1));
+    if (len > 0 && !input->ops->read_input(input->handle, offset, bytes, len, error)) {
+        name_location(input->location, error);
+        return NULL;
+    }
+    return g_bytes_new_take(g_steal_pointer(&bytes), len);
+}
+
+void xt_input_free(XtInput *input)
+{
+    if (input)
+        input->ops->close_input(input->handle);
+    g_free(input);
+}
+
+struct XtOutput {
+    XtJob *job;
+    char *location;
+    XtWriteMode mode;
+    const XtStoreOps *ops;
+    gpointer handle;
+    XtBuffer pending;
+    guint64 size;
+    guint32 crc; /* to recognise our own bytes if the store's answer is lost */
+};
+
+XtOutput *xt_output_new(XtJob *job, const char *location, XtWriteMode mode, GError **error)
+{
+    XtOutput *output;
+    gpointer handle;
+    XtStore store;
+
+    if (!xt_job_find_store(job, location, &store, error))
+        return NULL;
+    if (!(handle = store.ops->open_output(store.data, location, mode, error))) {
+        name_location(location, error);
+        return NULL;
+    }
+    output = g_new(XtOutput, 1);
+    *output = (XtOutput){ job, g_strdup(location), mode, store.ops, handle };
+    return output;
+}
+
+static gboolean pass_on(XtOutput *output, XtView bytes, GError **error)
+{
+    return bytes.len == 0 || output->ops->write_output(output->handle, bytes, error) ||
+           name_location(output->location, error);
+}
+
+static gboolean flush(XtOutput *output, GError **error)
+{
+    XtView pending = xt_buffer_view(&output->pending);
+
+    output->pending.len = 0;
+    return xt_job_check(output->job, error) && pass_on(output, pending, error);
+}
+
+gboolean xt_output_write(XtOutput *output, XtView bytes, GError **error)
+{
+    if (bytes.len == 0)
+        return TRUE;
+    output->size += bytes.len;
+    output->crc = xt_crc32(output->crc, bytes);
+    if (bytes.len >= OUTPUT_BUFFER_BYTES)
+        return flush(output, error) && pass_on(output, bytes, error);
+    xt_buffer_put_view(&output->pending, bytes);
+    return output->pending.len < OUTPUT_BUFFER_BYTES || flush(output, error);
+}
+
+guint64 xt_output_size(const XtOutput *output)
+{
+    return output->size;
+}
+
+/* Returns: FALSE if the file cannot be read, which leaves the question open. */
+static gboolean read_back(const XtOutput *output, gboolean *is_ours)
+{
+    g_autoptr(XtInput) input = xt_input_open(output->job, output->location, -1, NULL);
+    guint32 crc = 0;
+
+    if (!input)
+        return FALSE;
+    for (guint64 offset = 0; input->size == output->size && offset < input->size; offset += READ_BACK_BYTES) {
+        g_autoptr(GBytes) part = xt_input_read(input, offset, MIN(READ_BACK_BYTES, input->size - offset), NULL);
+
+        if (!part)
+            return FALSE;
+        crc = xt_crc32(crc, xt_view_of_bytes(part));
+    }
+    *is_ours = input->size == output->size && crc == output->crc;
+    return TRUE;
+}
+
+gboolean xt_output_finish(XtOutput *output, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    gboolean is_ours;
+
+    if (!flush(output, error))
+        return FALSE;
+    if (output->ops->finish_output(output->handle, &failure))
+        return TRUE;
+    if (xt_error_is(failure, XT_ERROR_OUTCOME_UNKNOWN) && read_back(output, &is_ours)) {
+        if (is_ours)
+            return TRUE;
+        if (output->mode == XT_WRITE_CREATE)
+            failure->code = XT_ERROR_CONFLICT;
+    }
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return name_location(output->location, error);
+}
+
+void xt_output_free(XtOutput *output)
+{
+    if (!output)
+        return;
+    output->ops->close_output(output->handle);
+    xt_buffer_clear(&output->pending);
+    g_free(output->location);
+    g_free(output);
+}
+
+gboolean xt_io_write(XtJob *job, const char *location, XtView content, XtWriteMode mode, GError **error)
+{
+    g_autoptr(XtOutput) output = xt_output_new(job, location, mode, error);
+
+    return output && xt_output_write(output, content, error) && xt_output_finish(output, error);
+}

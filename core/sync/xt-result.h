@@ -1,0 +1,12 @@
+/* xt-result.h: filling in the result of a sync. */
+#pragma once
+#include "xtkit.h"
+
+XtResult *xt_result_new(void);
+/* Returns: (transfer none): a target that has nothing to do so far. */
+XtTargetResult *xt_result_add_target(XtResult *result, const char *format);
+void xt_result_fail_target(XtTargetResult *target, const GError *error);
+/* Fails the table, and each target that has not been skipped. */
+void xt_result_fail(XtResult *result, const GError *error);
+/* Sets the table's status from its targets'. */
+void xt_result_conclude(XtResult *result, gboolean strict);
