@@ -206,17 +206,23 @@ GBytes *xt_hudi_log_content(XtHudiLog *log, const XtHudiBlock *block, GError **e
     return xt_input_read(log->input, block->content_offset, block->content_size, error);
 }
 
-void xt_hudi_log_put_block(XtBuffer *out, const XtHudiBlock *block, XtView content)
+static guint64 body_size(const XtHudiBlock *block, guint64 content_size)
 {
-    guint64 body = SMALLEST_BODY + content.len;
+    guint64 size = SMALLEST_BODY + content_size;
+
+    for (guint key = 0; key < XT_HUDI_HEADER_COUNT; key++)
+        size += block->header[key].data ? 8 + block->header[key].len : 0;
+    return size;
+}
+
+void xt_hudi_log_put_head(XtBuffer *out, const XtHudiBlock *block, guint64 content_size)
+{
     guint count = 0;
 
-    for (guint key = 0; key < XT_HUDI_HEADER_COUNT; key++) {
+    for (guint key = 0; key < XT_HUDI_HEADER_COUNT; key++)
         count += block->header[key].data != NULL;
-        body += block->header[key].data ? 8 + block->header[key].len : 0;
-    }
     xt_buffer_put_text(out, MAGIC);
-    xt_buffer_put_be(out, body, 8);
+    xt_buffer_put_be(out, body_size(block, content_size), 8);
     xt_buffer_put_be(out, LOG_VERSION, 4);
     xt_buffer_put_be(out, block->type, 4);
     xt_buffer_put_be(out, count, 4);
@@ -227,8 +233,18 @@ void xt_hudi_log_put_block(XtBuffer *out, const XtHudiBlock *block, XtView conte
         xt_buffer_put_be(out, block->header[key].len, 4);
         xt_buffer_put_view(out, block->header[key]);
     }
-    xt_buffer_put_be(out, content.len, 8);
-    xt_buffer_put_view(out, content);
+    xt_buffer_put_be(out, content_size, 8);
+}
+
+void xt_hudi_log_put_tail(XtBuffer *out, const XtHudiBlock *block, guint64 content_size)
+{
     xt_buffer_put_be(out, 0, 4); /* an empty footer */
-    xt_buffer_put_be(out, body + MAGIC_SIZE, 8);
+    xt_buffer_put_be(out, body_size(block, content_size) + MAGIC_SIZE, 8);
+}
+
+void xt_hudi_log_put_block(XtBuffer *out, const XtHudiBlock *block, XtView content)
+{
+    xt_hudi_log_put_head(out, block, content.len);
+    xt_buffer_put_view(out, content);
+    xt_hudi_log_put_tail(out, block, content.len);
 }

@@ -52,3 +52,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiLog, xt_hudi_log_free)
 
 /* Appends one block, with the type and header of @block. */
 void xt_hudi_log_put_block(XtBuffer *out, const XtHudiBlock *block, XtView content);
+/* The same in two parts, for content that is streamed between them. */
+void xt_hudi_log_put_head(XtBuffer *out, const XtHudiBlock *block, guint64 content_size);
+void xt_hudi_log_put_tail(XtBuffer *out, const XtHudiBlock *block, guint64 content_size);

@@ -2,14 +2,15 @@
  * Table versions 6, 8 and 9. Once open, it may serve several threads. Errors name the file. */
 #pragma once
 #include "xt-file.h"
-#include "xt-hudi-timeline.h"
+#include "xt-hudi-index.h"
 
 #define XT_HUDI_METADATA_FOLDER XT_HUDI_FOLDER "/metadata"
 
 typedef struct XtHudiMetadata XtHudiMetadata;
 
 /* Opens that of the table at @root. @config and @timeline are the data table's, and must outlive it.
- * Sets @metadata to NULL if the table declares none, or it lacks one of the timeline's commits. */
+ * Sets @metadata to NULL if the table declares none, or it lacks one of the timeline's commits, or its listing has
+ * blocks that we do not read. */
 XT_CHECKED gboolean xt_hudi_metadata_open(XtJob *job, const char *root, const XtHudiConfig *config,
                                           const XtHudiTimeline *timeline, XtHudiMetadata **metadata, GError **error);
 void xt_hudi_metadata_free(XtHudiMetadata *metadata);
@@ -37,11 +38,15 @@ XT_CHECKED gboolean xt_hudi_metadata_list(XtHudiMetadata *metadata, XtHudiPartit
 XT_CHECKED gboolean xt_hudi_metadata_list_one(XtHudiMetadata *metadata, XtView path, XtHudiPartitionFunc func,
                                               gpointer data, GError **error);
 
+/* Sets @index to `column_stats`, which the caller frees, or to NULL if the table has none that we can read. */
+XT_CHECKED gboolean xt_hudi_metadata_open_stats(XtHudiMetadata *metadata, XtHudiIndex **index, GError **error);
+
 /* The column statistics of all files, by file. Read-only use is thread-safe. */
 typedef struct XtHudiStats XtHudiStats;
 
 /* Reads them all, so it is for a whole scan; large ones go to a temporary file. Columns are matched with those of
- * @schema, which must outlive it, by path. A table without that index gives an empty result. */
+ * @schema, which must outlive it, by path. With NULL it reads only the row counts that our own targets keep.
+ * A table without that index gives an empty result. */
 XtHudiStats *xt_hudi_stats_load(XtHudiMetadata *metadata, const XtSchema *schema, GError **error);
 /* Gives @file, which is in @batch, its row count and its statistics, as far as they are known and can be trusted.
  * Its name is the last segment of its path. */
