@@ -1,0 +1,1 @@
+"""The benchmark. `scripts/bench --help` says how to run it."""
