@@ -1,0 +1,462 @@
+#include "xt-paimon-manifest.h"
+
+#include "xt-avro-decode.h"
+
+/* Blocks are decoded in tasks of about this many entries. */
+#define CHUNK_ENTRIES 512
+/* The least that an entry's required members take, which bounds the memory for a block's entries. */
+#define MIN_ENTRY_BYTES 8
+#define UNSET G_MININT64
+
+G_STATIC_ASSERT(offsetof(XtPaimonEntry, written_columns) + sizeof(XtView) == sizeof(XtPaimonEntry));
+
+void xt_paimon_put_place(XtBuffer *out, XtView partition, gint64 bucket, XtView name)
+{
+    xt_buffer_put_be(out, partition.len, 4);
+    xt_buffer_put_view(out, partition);
+    xt_buffer_put_be(out, (guint64)bucket, 8);
+    xt_buffer_put_view(out, name);
+}
+
+void xt_paimon_entry_pack(const XtPaimonEntry *entry, XtBuffer *out)
+{
+    xt_buffer_put(out, entry, sizeof *entry);
+    for (gsize i = 0; i < XT_PAIMON_ENTRY_VIEWS; i++)
+        xt_buffer_put_view(out, entry->views[i]);
+}
+
+XtPaimonEntry xt_paimon_entry_unpack(XtView bytes)
+{
+    const guint8 *next = bytes.data + sizeof(XtPaimonEntry);
+    XtPaimonEntry entry;
+
+    memcpy(&entry, bytes.data, sizeof entry);
+    for (gsize i = 0; i < XT_PAIMON_ENTRY_VIEWS; i++) {
+        if (entry.views[i].data)
+            entry.views[i].data = next;
+        next += entry.views[i].len;
+    }
+    return entry;
+}
+
+typedef struct {
+    char *location;
+    GBytes *content;
+    XtAvroReader *reader;
+} Container;
+
+static void container_clear(Container *container)
+{
+    g_clear_pointer(&container->reader, xt_avro_reader_free);
+    g_clear_pointer(&container->content, g_bytes_unref);
+    g_free(container->location);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Container, container_clear)
+
+static gboolean blame(const Container *container, GError **error)
+{
+    g_prefix_error(error, "%s: ", container->location);
+    return FALSE;
+}
+
+static gboolean container_open(Container *container, XtJob *job, const char *root, const char *name, XtAvroCache *cache,
+                               GError **error)
+{
+    XtView content;
+
+    if (!*name || *name == '.' || strchr(name, '/'))
+        return xt_fail(error, XT_ERROR_CORRUPT, "%s: \"%s\" is no name of a manifest", root, name);
+    container->location = xt_location_join(root, "manifest/%s", name);
+    container->content = xt_io_read(job, container->location, error);
+    if (!container->content)
+        return FALSE;
+    content = xt_view_of_bytes(container->content);
+    if (xt_view_has_prefix(content, "ORC") || xt_view_has_prefix(content, "PAR1"))
+        return xt_fail(error, XT_ERROR_REFUSED,
+                       "%s is not Avro; copy the table to one with the default manifest.format", container->location);
+    container->reader = xt_avro_reader_new(content, cache, error);
+    return container->reader || blame(container, error);
+}
+
+gboolean xt_paimon_read_records(XtJob *job, const char *root, const char *name, XtAvroRecordFunc func, gpointer data,
+                                GError **error)
+{
+    g_auto(Container) container = { 0 };
+
+    return container_open(&container, job, root, name, NULL, error) &&
+           (xt_avro_for_each(container.reader, func, data, error) || blame(&container, error));
+}
+
+static gboolean add_manifest(const XtAvroValue *record, gpointer data, GError **error)
+{
+    XtPaimonManifests *manifests = data;
+    XtView name = xt_avro_as_view(xt_avro_get(record, "_FILE_NAME"));
+    gint64 added = xt_avro_as_long(xt_avro_get(record, "_NUM_ADDED_FILES"), -1);
+    gint64 deleted = xt_avro_as_long(xt_avro_get(record, "_NUM_DELETED_FILES"), -1);
+    char *copy;
+
+    if (!name.data || added < 0 || deleted < 0 || added > G_MAXINT32 || deleted > G_MAXINT32)
+        return xt_fail(error, XT_ERROR_CORRUPT, "a manifest lacks its name or its counts");
+    copy = xt_view_dup(name);
+    g_ptr_array_add(manifests->names, copy);
+    if (deleted)
+        g_ptr_array_add(manifests->with_deletes, copy);
+    manifests->balance += added - deleted;
+    return TRUE;
+}
+
+XtPaimonManifests *xt_paimon_manifests_read(XtJob *job, const char *root, const char *first_list,
+                                            const char *second_list, GError **error)
+{
+    g_autoptr(XtPaimonManifests) manifests = g_new0(XtPaimonManifests, 1);
+
+    *manifests = (XtPaimonManifests){ job, root, g_ptr_array_new_with_free_func(g_free), g_ptr_array_new() };
+    if ((first_list && !xt_paimon_read_records(job, root, first_list, add_manifest, manifests, error)) ||
+        (second_list && !xt_paimon_read_records(job, root, second_list, add_manifest, manifests, error)))
+        return NULL;
+    return g_steal_pointer(&manifests);
+}
+
+void xt_paimon_manifests_free(XtPaimonManifests *manifests)
+{
+    g_ptr_array_unref(manifests->names);
+    g_ptr_array_unref(manifests->with_deletes);
+    g_free(manifests);
+}
+
+typedef enum {
+    READ_NOTHING,
+    READ_NUMBER,
+    READ_BYTES,
+    READ_NUMBERS,
+    READ_NAMES,
+    READ_RECORD,
+} Action;
+
+/* Where a member of an Avro record goes. Writers differ in which members they have, and in their order. */
+typedef struct Member Member;
+struct Member {
+    const char *name;
+    Action action;
+    gsize offset;          /* in XtPaimonEntry */
+    const Member *members; /* of a record: those that we know, ending in one with no name. In a plan: one for each */
+};
+
+#define MEMBER(name, action, member)                                                                                   \
+    {                                                                                                                  \
+        name, action, offsetof(XtPaimonEntry, member)                                                                  \
+    }
+
+static const Member stats_members[] = {
+    MEMBER("_MIN_VALUES", READ_BYTES, min_values),
+    MEMBER("_MAX_VALUES", READ_BYTES, max_values),
+    MEMBER("_NULL_COUNTS", READ_NUMBERS, null_counts),
+    { NULL },
+};
+
+static const Member file_members[] = {
+    MEMBER("_FILE_NAME", READ_BYTES, name),
+    MEMBER("_FILE_SIZE", READ_NUMBER, size),
+    MEMBER("_ROW_COUNT", READ_NUMBER, rows),
+    MEMBER("_MIN_KEY", READ_BYTES, min_key),
+    MEMBER("_MAX_KEY", READ_BYTES, max_key),
+    MEMBER("_SCHEMA_ID", READ_NUMBER, schema_id),
+    MEMBER("_LEVEL", READ_NUMBER, level),
+    MEMBER("_CREATION_TIME", READ_NUMBER, created_ms),
+    MEMBER("_DELETE_ROW_COUNT", READ_NUMBER, retractions),
+    MEMBER("_VALUE_STATS_COLS", READ_NAMES, stats_columns),
+    MEMBER("_EXTERNAL_PATH", READ_BYTES, external_path),
+    MEMBER("_WRITE_COLS", READ_NAMES, written_columns),
+    { "_VALUE_STATS", READ_RECORD, .members = stats_members },
+    { NULL },
+};
+
+static const Member entry_members[] = {
+    MEMBER("_KIND", READ_NUMBER, kind),
+    MEMBER("_PARTITION", READ_BYTES, partition),
+    MEMBER("_BUCKET", READ_NUMBER, bucket),
+    { "_FILE", READ_RECORD, .members = file_members },
+    { NULL },
+};
+
+/* Returns: @known as it applies to values of @type; a value of another kind is skipped. */
+static Member plan_member(const Member *known, const XtAvroType *type, XtArena *arena)
+{
+    Member plan = *known;
+    Member *members;
+
+    type = xt_avro_non_null(type);
+    if ((plan.action == READ_NUMBERS || plan.action == READ_NAMES) && type->kind != XT_AVRO_ARRAY)
+        plan.action = READ_NOTHING;
+    if (plan.action != READ_RECORD)
+        return plan;
+    if (type->kind != XT_AVRO_RECORD)
+        return (Member){ .action = READ_NOTHING };
+    plan.members = members = xt_arena_new0(arena, Member, type->count);
+    for (guint i = 0; i < type->count; i++) {
+        const Member *member = known->members;
+
+        while (member->name && !g_str_equal(member->name, type->fields[i].name))
+            member++;
+        members[i] = plan_member(member, type->fields[i].type, arena);
+    }
+    return plan;
+}
+
+typedef struct {
+    XtCursor cursor;
+    XtArena *arena;
+    XtBuffer *items;
+} Decoder;
+
+static gboolean read_item(Decoder *decoder, Action action, const XtAvroType *type, GError **error)
+{
+    gint64 number = -1;
+    XtView name = { 0 };
+
+    if (action == READ_NUMBERS) {
+        if (!xt_avro_read_optional_long(&decoder->cursor, type, &number, error))
+            return FALSE;
+        xt_buffer_put(decoder->items, &number, sizeof number);
+        return TRUE;
+    }
+    if (!xt_avro_read_optional_bytes(&decoder->cursor, type, &name, error))
+        return FALSE;
+    xt_buffer_put_view(decoder->items, name);
+    xt_buffer_put_byte(decoder->items, '\0');
+    return TRUE;
+}
+
+static gboolean read_items(Decoder *decoder, Action action, const XtAvroType *type, XtView *out, GError **error)
+{
+    decoder->items->len = 0;
+    for (gsize left = 0;;) {
+        if (!xt_avro_next_item(&decoder->cursor, type, &left, error))
+            return FALSE;
+        if (left == 0)
+            break;
+        if (decoder->arena->size + decoder->items->len > XT_MAX_DOCUMENT_BYTES)
+            return xt_fail(error, XT_ERROR_CORRUPT, "a block holds too many statistics");
+        if (!read_item(decoder, action, type->items, error))
+            return FALSE;
+    }
+    *out = xt_arena_copy(decoder->arena, xt_buffer_view(decoder->items));
+    return TRUE;
+}
+
+static gboolean decode(Decoder *decoder, const Member *plan, const XtAvroType *type, XtPaimonEntry *entry,
+                       GError **error)
+{
+    gpointer slot = G_STRUCT_MEMBER_P(entry, plan->offset);
+
+    if (plan->action == READ_NOTHING)
+        return xt_avro_skip(&decoder->cursor, type, error);
+    if (plan->action == READ_NUMBER)
+        return xt_avro_read_optional_long(&decoder->cursor, type, slot, error);
+    if (plan->action == READ_BYTES)
+        return xt_avro_read_optional_bytes(&decoder->cursor, type, slot, error);
+    if (!xt_avro_read_branch(&decoder->cursor, &type, error))
+        return FALSE;
+    if (type->kind == XT_AVRO_NULL)
+        return TRUE;
+    if (plan->action != READ_RECORD)
+        return read_items(decoder, plan->action, type, slot, error);
+    for (guint i = 0; i < type->count; i++) {
+        if (!decode(decoder, &plan->members[i], type->fields[i].type, entry, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean check_entry(const XtPaimonEntry *entry, GError **error)
+{
+    if (entry->name.len == 0 || !entry->partition.data || entry->bucket == UNSET)
+        return xt_fail(error, XT_ERROR_CORRUPT, "an entry lacks its file's name, partition or bucket");
+    if ((entry->kind != XT_PAIMON_ADD && entry->kind != XT_PAIMON_DELETE) || entry->level < 0 || entry->size < 0 ||
+        entry->rows < 0 || entry->schema_id < 0)
+        return xt_fail(error, XT_ERROR_CORRUPT, "the entry of %.*s has no valid kind, level, size, row count or schema",
+                       XT_VIEW_ARGS(entry->name));
+    return TRUE;
+}
+
+/* Gets entries that it may change. */
+typedef gboolean (*ChunkFunc)(XtPaimonEntry *entries, gsize count, gpointer data, GError **error);
+
+typedef struct {
+    const XtPaimonManifests *manifests;
+    const GPtrArray *names;
+    XtAvroCache *cache;
+    ChunkFunc func;
+    gpointer data;
+} Pass;
+
+typedef struct {
+    const Pass *pass;
+    const Container *container;
+    const XtAvroType *type;
+    Member plan;
+    GArray *blocks; /* of XtAvroBlock */
+    GArray *starts; /* of guint: the first block of each chunk, and then the number of blocks */
+} Manifest;
+
+static gboolean decode_block(const Manifest *manifest, const XtAvroBlock *block, XtArena *arena, GArray *entries,
+                             GError **error)
+{
+    g_auto(XtBuffer) scratch = { 0 };
+    Decoder decoder = { .arena = arena, .items = &scratch };
+
+    if (!xt_avro_block_open(block, &scratch, &decoder.cursor, error))
+        return FALSE;
+    if (block->count > decoder.cursor.len / MIN_ENTRY_BYTES)
+        return xt_fail(error, XT_ERROR_CORRUPT, "the block at byte %zu is too short for its entries", block->offset);
+    decoder.cursor = xt_cursor(xt_arena_copy(arena, xt_view(decoder.cursor.data, decoder.cursor.len)));
+    for (gsize i = 0; i < block->count; i++) {
+        XtPaimonEntry entry = { UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, .retractions = -1 };
+
+        if (!decode(&decoder, &manifest->plan, manifest->type, &entry, error) || !check_entry(&entry, error))
+            return FALSE;
+        g_array_append_val(entries, entry);
+    }
+    return xt_avro_block_finish(block, &decoder.cursor, error);
+}
+
+static gboolean read_chunk(gsize index, gpointer data, GError **error)
+{
+    const Manifest *manifest = data;
+    const guint *starts = &g_array_index(manifest->starts, guint, index);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(XtPaimonEntry));
+    g_auto(XtArena) arena = { 0 };
+
+    for (guint i = starts[0]; i < starts[1]; i++) {
+        if (!decode_block(manifest, &g_array_index(manifest->blocks, XtAvroBlock, i), &arena, entries, error))
+            return blame(manifest->container, error);
+    }
+    return manifest->pass->func((XtPaimonEntry *)(gpointer)entries->data, entries->len, manifest->pass->data, error);
+}
+
+static gboolean read_manifest(gsize index, gpointer data, GError **error)
+{
+    static const Member root = { "", READ_RECORD, .members = entry_members };
+    const Pass *pass = data;
+    XtJob *job = pass->manifests->job;
+    g_auto(Container) container = { 0 };
+    g_auto(XtArena) arena = { 0 };
+    g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(XtAvroBlock));
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(guint));
+    Manifest manifest = { .pass = pass, .container = &container, .blocks = blocks, .starts = starts };
+
+    if (!container_open(&container, job, pass->manifests->root, pass->names->pdata[index], pass->cache, error))
+        return FALSE;
+    manifest.type = xt_avro_schema_root(xt_avro_reader_schema(container.reader));
+    manifest.plan = plan_member(&root, manifest.type, &arena);
+    for (gsize room = 0;;) {
+        XtAvroBlock block;
+
+        if (!xt_avro_reader_next(container.reader, &block, error))
+            return blame(&container, error);
+        if (room == 0 || block.count == 0) {
+            g_array_append_val(starts, blocks->len);
+            room = CHUNK_ENTRIES;
+        }
+        if (block.count == 0)
+            return xt_tasks_for_each(job, XT_WORK_CPU, starts->len - 1, read_chunk, &manifest, error);
+        room -= MIN(room, block.count);
+        g_array_append_val(blocks, block);
+    }
+}
+
+static gboolean run_pass(const XtPaimonManifests *manifests, const GPtrArray *names, ChunkFunc func, gpointer data,
+                         GError **error)
+{
+    g_autoptr(XtAvroCache) cache = xt_avro_cache_new();
+    Pass pass = { manifests, names, cache, func, data };
+
+    return xt_tasks_for_each(manifests->job, XT_WORK_CPU, names->len, read_manifest, &pass, error);
+}
+
+/* A file can be added, deleted and added again at one level, so each delete undoes one add. In the set, mark N says
+ * that an entry has an Nth delete, and mark MAX_DELETES + N that an add has used that up. */
+#define MAX_DELETES 4
+
+typedef struct {
+    XtDigestSet *deletes; /* NULL to pass every entry on */
+    gboolean any;
+    XtPaimonEntriesFunc func;
+    gpointer data;
+} Filter;
+
+static XtDigest identify(const XtPaimonEntry *entry, XtBuffer *scratch)
+{
+    scratch->len = 0;
+    xt_buffer_put_le(scratch, (guint64)entry->level, 8);
+    xt_paimon_put_place(scratch, entry->partition, entry->bucket, entry->name);
+    return xt_digest(xt_buffer_view(scratch));
+}
+
+static gboolean note_deletes(XtPaimonEntry *entries, gsize count, gpointer deletes, GError **error)
+{
+    g_auto(XtBuffer) scratch = { 0 };
+
+    for (gsize i = 0; i < count; i++) {
+        guint8 mark = 1;
+
+        if (entries[i].kind != XT_PAIMON_DELETE)
+            continue;
+        for (XtDigest id = identify(&entries[i], &scratch); xt_digest_set_add(deletes, id, mark) & mark;) {
+            mark <<= 1;
+            if (mark == 1 << MAX_DELETES)
+                return xt_fail(error, XT_ERROR_REFUSED,
+                               "the manifests delete %.*s more than %d times; run sys.compact_manifest on the table",
+                               XT_VIEW_ARGS(entries[i].name), MAX_DELETES);
+        }
+    }
+    return TRUE;
+}
+
+static gboolean is_undone(XtDigestSet *deletes, XtDigest id)
+{
+    guint8 marks = xt_digest_set_mark(deletes, id, 0);
+
+    for (guint i = 0; i < MAX_DELETES && (marks >> i & 1); i++) {
+        guint8 used = (guint8)(1 << (MAX_DELETES + i));
+
+        if (!(xt_digest_set_mark(deletes, id, used) & used))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean pass_on(XtPaimonEntry *entries, gsize count, gpointer data, GError **error)
+{
+    const Filter *filter = data;
+    g_auto(XtBuffer) scratch = { 0 };
+    gsize kept = 0;
+
+    if (!filter->deletes)
+        return filter->func(entries, count, filter->data, error);
+    for (gsize i = 0; i < count; i++) {
+        if (entries[i].kind == XT_PAIMON_ADD &&
+            !(filter->any && is_undone(filter->deletes, identify(&entries[i], &scratch))))
+            entries[kept++] = entries[i];
+    }
+    return filter->func(entries, kept, filter->data, error);
+}
+
+gboolean xt_paimon_manifests_each(const XtPaimonManifests *manifests, XtPaimonEntriesFunc func, gpointer data,
+                                  GError **error)
+{
+    Filter filter = { .func = func, .data = data };
+
+    return run_pass(manifests, manifests->names, pass_on, &filter, error);
+}
+
+gboolean xt_paimon_manifests_live(const XtPaimonManifests *manifests, XtPaimonEntriesFunc func, gpointer data,
+                                  GError **error)
+{
+    g_autoptr(XtDigestSet) deletes = xt_digest_set_new();
+    Filter filter = { deletes, manifests->with_deletes->len > 0, func, data };
+
+    return run_pass(manifests, manifests->with_deletes, note_deletes, deletes, error) &&
+           run_pass(manifests, manifests->names, pass_on, &filter, error);
+}
