@@ -76,6 +76,9 @@ typedef enum {
     XT_PRESENCE_NATIVE,
 } XtPresence;
 
+/* Asks every installed plugin. @format: (out) (transfer none): that of a native table at @location, or NULL. */
+XT_API gboolean xt_source_find_native(XtJob *job, const char *location, const char **format, GError **error) XT_CHECKED;
+
 /* Grows only at the end; members beyond struct_size count as NULL. The core calls them from one thread at a time. */
 typedef struct {
     gsize struct_size;

@@ -35,6 +35,18 @@ static gboolean probe_all(XtJob *job, const char *location, Findings *findings, 
     return TRUE;
 }
 
+gboolean xt_source_find_native(XtJob *job, const char *location, const char **format, GError **error)
+{
+    g_auto(Findings) findings = { 0 };
+    const GPtrArray *native;
+
+    if (!probe_all(job, location, &findings, error))
+        return FALSE;
+    native = findings.formats[XT_PRESENCE_NATIVE];
+    *format = native->len > 0 ? ((const XtFormat *)native->pdata[0])->format : NULL;
+    return TRUE;
+}
+
 /* Plain files beside a synced table may be another table's, dead ones included, unless it was synced from them. */
 static gboolean were_synced_from(XtJob *job, const char *location, const GPtrArray *synced, const XtFormat *plain)
 {
