@@ -89,10 +89,16 @@ static gboolean allow_empty(XtSource *source, GError **error)
 static gboolean check_no_table(XtJob *job, const char *location, GError **error)
 {
     g_autofree char *sink_log = xt_location_join(location, "_spark_metadata");
+    const char *format;
     gboolean is_sink;
 
-    if (!xt_io_exists(job, sink_log, &is_sink, error))
+    if (!xt_io_exists(job, sink_log, &is_sink, error) || !xt_source_find_native(job, location, &format, error))
         return FALSE;
+    if (format)
+        return xt_job_risk(job, "native-table", error,
+                           "%s holds a native %s table, whose folder also has files with deleted or uncommitted rows; "
+                           "sync it with --sourceformat %s",
+                           location, format, format);
     if (is_sink)
         xt_job_warn(job, "%s is written by Spark streaming; files of its failed batches count as data here", location);
     return TRUE;
