@@ -1,0 +1,151 @@
+#include "xt-delta-head.h"
+
+#include "xt-delta-lines.h"
+#include "xt-delta-rows.h"
+
+static XtDeltaWanted still_wanted(const XtDeltaHead *head, XtDeltaWanted wanted)
+{
+    return wanted & ~((head->protocol ? XT_DELTA_PROTOCOL : 0) | (head->metadata ? XT_DELTA_METADATA : 0) |
+                      (head->has_files ? XT_DELTA_ANY_FILE : 0));
+}
+
+static JsonObject *read_object(XtJsonReader *json)
+{
+    g_autoptr(JsonNode) node = NULL;
+
+    if (xt_json_peek(json) != XT_JSON_OBJECT) {
+        xt_json_enter_object(json); /* reports what is there instead */
+        return NULL;
+    }
+    node = xt_json_read_node(json);
+    return node ? json_node_dup_object(node) : NULL;
+}
+
+static gboolean parse_line(XtDeltaHead *head, XtView line, GError **error)
+{
+    g_auto(XtJsonReader) json = { 0 };
+    XtView key;
+
+    xt_json_reader_start(&json, line, XT_JSON_STRICT);
+    xt_json_enter_object(&json);
+    while (xt_json_next_nonnull_key(&json, &key)) {
+        JsonObject *sidecar;
+
+        if (xt_view_is(key, "add") || xt_view_is(key, "remove")) {
+            head->has_files = TRUE;
+        } else if (xt_view_is(key, "protocol") && !head->protocol) {
+            head->protocol = read_object(&json);
+        } else if (xt_view_is(key, "metaData") && !head->metadata) {
+            head->metadata = read_object(&json);
+        } else if (xt_view_is(key, "commitInfo") && !head->info && xt_json_peek(&json) == XT_JSON_OBJECT) {
+            head->info = read_object(&json);
+        } else if (xt_view_is(key, "sidecar") && (sidecar = read_object(&json))) {
+            if (!head->sidecars)
+                head->sidecars = g_ptr_array_new_with_free_func((GDestroyNotify)json_object_unref);
+            g_ptr_array_add(head->sidecars, sidecar);
+        }
+    }
+    return xt_json_reader_finish(&json, error);
+}
+
+static gboolean read_json(XtDeltaHead *head, XtJob *job, const XtDeltaFile *file, XtDeltaWanted wanted, GError **error)
+{
+    gsize count = xt_delta_lines_chunk_count(file);
+
+    /* Writers put these actions at the start or the end, so go from the first chunk to the last, and then backward. */
+    for (gsize i = 0; i < count && (i == 0 || still_wanted(head, wanted)); i++) {
+        g_auto(XtDeltaLines) lines = { 0 };
+        XtView line;
+
+        if (!xt_delta_lines_read(&lines, job, file, (count - i) % count, error))
+            return FALSE;
+        while (xt_delta_lines_next(&lines, &line)) {
+            if (xt_view_has_prefix(line, "{\"add\":{") || xt_view_has_prefix(line, "{\"remove\":{"))
+                head->has_files = TRUE;
+            else if (!parse_line(head, line, error))
+                return xt_delta_lines_blame(&lines, error);
+        }
+    }
+    return TRUE;
+}
+
+static gboolean read_column(XtDeltaHead *head, const XtDeltaParquet *parquet, const char *name, XtDeltaWanted wanted,
+                            GError **error)
+{
+    const XtParquetField *action = xt_parquet_field_child(parquet->footer->schema.root, name);
+
+    for (guint group = 0; group < parquet->footer->n_row_groups && still_wanted(head, wanted); group++) {
+        g_autoptr(XtDeltaRows) rows = xt_delta_rows_new(parquet, group, action);
+
+        while (still_wanted(head, wanted) && xt_delta_rows_next(rows)) {
+            g_auto(XtBuffer) line = { 0 };
+            XtJsonWriter json = xt_json_writer(&line);
+
+            xt_json_begin_object(&json);
+            xt_json_write_key(&json, name);
+            xt_delta_rows_write_json(rows, action, &json);
+            xt_json_end_object(&json);
+            if (!xt_delta_rows_check(rows, error))
+                return FALSE;
+            if (!parse_line(head, xt_buffer_view(&line), error)) {
+                g_prefix_error(error, "%s: ", parquet->location);
+                return FALSE;
+            }
+        }
+        if (!xt_delta_rows_check(rows, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean xt_delta_head_read(XtDeltaHead *head, XtJob *job, const XtDeltaFile *file, XtDeltaWanted wanted,
+                            GError **error)
+{
+    g_autoptr(XtDeltaParquet) parquet = NULL;
+
+    if (g_str_has_suffix(file->location, ".json"))
+        return read_json(head, job, file, wanted, error);
+    parquet = xt_delta_parquet_open(job, file->location, file->size, error);
+    return parquet && read_column(head, parquet, "protocol", wanted & XT_DELTA_PROTOCOL, error) &&
+           read_column(head, parquet, "metaData", wanted & XT_DELTA_METADATA, error) &&
+           read_column(head, parquet, "sidecar", wanted & XT_DELTA_SIDECARS, error);
+}
+
+gboolean xt_delta_head_load(XtDeltaHead *head, const XtDeltaSegment *segment, XtDeltaWanted wanted, GError **error)
+{
+    XtJob *job = segment->log->job;
+
+    for (gsize i = segment->count; i > 0 && still_wanted(head, wanted); i--) {
+        if (!xt_delta_head_read(head, job, &segment->commits[i - 1], wanted, error))
+            return FALSE;
+    }
+    for (guint i = 0; i < segment->checkpoint.count && still_wanted(head, wanted); i++) {
+        if (!xt_delta_head_read(head, job, &segment->checkpoint.parts[i], wanted, error))
+            return FALSE;
+    }
+    return !still_wanted(head, wanted) ||
+           xt_fail(error, XT_ERROR_CORRUPT, "%s has no %s action up to version %" G_GINT64_FORMAT "; restore the log",
+                   segment->log->folder, head->metadata ? "protocol" : "metaData", segment->version);
+}
+
+void xt_delta_head_inherit(XtDeltaHead *head, const XtDeltaHead *older)
+{
+    if (!head->protocol && older->protocol)
+        head->protocol = json_object_ref(older->protocol);
+    if (!head->metadata && older->metadata)
+        head->metadata = json_object_ref(older->metadata);
+}
+
+const char *xt_delta_head_property(const XtDeltaHead *head, const char *name)
+{
+    return xt_json_get_string(xt_json_get_object(head->metadata, "configuration"), name, NULL);
+}
+
+void xt_delta_head_clear(XtDeltaHead *head)
+{
+    g_clear_pointer(&head->info, json_object_unref);
+    g_clear_pointer(&head->protocol, json_object_unref);
+    g_clear_pointer(&head->metadata, json_object_unref);
+    g_clear_pointer(&head->sidecars, g_ptr_array_unref);
+    head->has_files = FALSE;
+}

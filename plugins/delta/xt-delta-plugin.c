@@ -1,0 +1,9 @@
+#include "xt-delta-plugin.h"
+
+const XtPlugin xt_plugin = {
+    .abi_version = XT_PLUGIN_ABI,
+    .struct_size = sizeof(XtPlugin),
+    .format = "DELTA",
+    .source = &xt_delta_source_ops,
+    .target = &xt_delta_target_ops,
+};

@@ -1,0 +1,302 @@
+/* A token is a version and a hash of how its commit starts, so that a log that was rewound and has grown again is not
+ * taken for the same history. */
+#include "xt-delta-changes.h"
+#include "xt-delta-head.h"
+#include "xt-delta-plugin.h"
+#include "xt-delta-protocol.h"
+#include "xt-delta-replay.h"
+#include "xt-delta-scan.h"
+#include "xt-number.h"
+
+#define FINGERPRINT_BYTES 4096
+
+typedef struct {
+    XtDeltaLog *log;
+    /* The state that was loaded last. Replay goes forward, so the next is found from one more commit. */
+    XtDeltaHead head;
+    gint64 head_version;
+} Source;
+
+typedef struct {
+    gint64 version;
+    XtDeltaHead head;
+    XtDeltaTable *table;
+} Snapshot;
+
+/* The metadata at the start of the newest segment, which takes one file however large the commits are. */
+static gboolean load_base(XtDeltaLog *log, XtDeltaHead *head, GError **error)
+{
+    XtDeltaSegment segment;
+
+    if (!xt_delta_log_segment(log, log->version, &segment, error))
+        return FALSE;
+    segment.count = segment.checkpoint.count ? 0 : 1;
+    return xt_delta_head_load(head, &segment, XT_DELTA_METADATA, error);
+}
+
+static gboolean probe(XtJob *job, const char *location, XtPresence *presence, GError **error)
+{
+    g_autoptr(XtDeltaLog) log = xt_delta_log_open(job, location, error);
+    g_auto(XtDeltaHead) head = { 0 };
+    gsize next;
+
+    if (!log)
+        return FALSE;
+    *presence = log->version == XT_DELTA_NO_VERSION ? XT_PRESENCE_NONE : XT_PRESENCE_NATIVE;
+    if (*presence == XT_PRESENCE_NONE)
+        return TRUE;
+    /* A damaged target is still a target, as long as one of its commits says so. */
+    for (next = load_base(log, &head, NULL) ? 0 : log->commit_count; next > 0 && !head.metadata; next--) {
+        if (!xt_delta_head_read(&head, job, &log->commits[next - 1], 0, NULL))
+            continue;
+    }
+    if (xt_delta_head_property(&head, XT_WATERMARK_KEY))
+        *presence = XT_PRESENCE_SYNCED;
+    return TRUE;
+}
+
+static char *token_of(const XtDeltaLog *log, gint64 version, GError **error)
+{
+    const XtDeltaFile *commit = xt_delta_log_commit(log, version);
+    g_autoptr(XtInput) input = NULL;
+    g_autoptr(GBytes) start = NULL;
+
+    if (!commit)
+        return g_strdup_printf("%" G_GINT64_FORMAT ":checkpoint", version);
+    if (!(input = xt_input_open(log->job, commit->location, commit->size, error)) ||
+        !(start = xt_input_read(input, 0, (gsize)MIN(commit->size, FINGERPRINT_BYTES), error)))
+        return NULL;
+    return g_strdup_printf("%" G_GINT64_FORMAT ":%016" G_GINT64_MODIFIER "x", version,
+                           xt_hash64(xt_view_of_bytes(start), (guint64)commit->size));
+}
+
+static gint64 version_of(const char *token)
+{
+    gint64 version;
+
+    return xt_number_parse_int64(xt_view(token, strcspn(token, ":")), &version) && version >= 0 ? version
+                                                                                                : XT_DELTA_NO_VERSION;
+}
+
+static gboolean open_source(XtSource *source, GError **error)
+{
+    Source *self = source->data = g_new0(Source, 1);
+    g_auto(XtDeltaHead) base = { 0 };
+
+    if (!(self->log = xt_delta_log_open(source->job, source->location, error)))
+        return FALSE;
+    if (self->log->version == XT_DELTA_NO_VERSION)
+        return xt_fail(error, XT_ERROR_NOT_FOUND, "%s is not a Delta table: it has no commit in " XT_DELTA_LOG_FOLDER,
+                       source->location);
+    if (!load_base(self->log, &base, error))
+        return FALSE;
+    source->root = g_strdup(source->location);
+    source->identity = g_strdup(xt_json_get_string(base.metadata, "id", ""));
+    source->token = token_of(self->log, self->log->version, error);
+    return source->token != NULL;
+}
+
+static void close_source(XtSource *source)
+{
+    Source *self = source->data;
+
+    if (!self)
+        return;
+    xt_delta_log_free(self->log);
+    xt_delta_head_clear(&self->head);
+    g_free(self);
+}
+
+static gboolean load_head(Source *self, gint64 version, XtDeltaHead *head, GError **error)
+{
+    const XtDeltaFile *commit = xt_delta_log_commit(self->log, version);
+    XtDeltaSegment segment;
+
+    if (self->head.metadata && version == self->head_version) {
+        xt_delta_head_inherit(head, &self->head);
+        return TRUE;
+    }
+    if (self->head.metadata && version - 1 == self->head_version && commit) {
+        if (!xt_delta_head_read(head, self->log->job, commit, XT_DELTA_STATE, error))
+            return FALSE;
+        xt_delta_head_inherit(head, &self->head);
+    } else if (!xt_delta_log_segment(self->log, version, &segment, error) ||
+               !xt_delta_head_load(head, &segment, XT_DELTA_STATE, error)) {
+        return FALSE;
+    }
+    xt_delta_head_clear(&self->head);
+    xt_delta_head_inherit(&self->head, head);
+    self->head_version = version;
+    return TRUE;
+}
+
+static XtDeltaTable *describe(const XtDeltaLog *log, const XtDeltaHead *head, GError **error)
+{
+    XtDeltaTable *table =
+        xt_delta_protocol_check_read(head->protocol, error) ? xt_delta_table_new(head->metadata, error) : NULL;
+
+    if (!table)
+        g_prefix_error(error, "%s: ", log->folder);
+    return table;
+}
+
+static gboolean load(XtSnapshot *snapshot, GError **error)
+{
+    Source *source = snapshot->source->data;
+    Snapshot *self = snapshot->data = g_new0(Snapshot, 1);
+    const XtDeltaFile *commit;
+    XtDeltaSegment segment;
+    gboolean compacts = FALSE;
+
+    self->version = version_of(snapshot->token);
+    if (!xt_delta_log_segment(source->log, self->version, &segment, error) ||
+        !load_head(source, self->version, &self->head, error) ||
+        !(self->table = describe(source->log, &self->head, error)))
+        return FALSE;
+    commit = xt_delta_log_commit(source->log, self->version);
+    if (commit && !xt_delta_changes_only_compact(source->log, commit, &compacts, error))
+        return FALSE;
+    snapshot->table = g_steal_pointer(&self->table->table);
+    snapshot->version = g_strdup_printf("%" G_GINT64_FORMAT, self->version);
+    snapshot->operation = compacts ? XT_OPERATION_COMPACT : XT_OPERATION_OVERWRITE;
+    snapshot->time_ms = (commit ? commit : segment.checkpoint.parts)->modified_ms;
+    return TRUE;
+}
+
+static void unload(XtSnapshot *snapshot)
+{
+    Snapshot *self = snapshot->data;
+
+    if (!self)
+        return;
+    xt_delta_table_free(self->table);
+    xt_delta_head_clear(&self->head);
+    g_free(self);
+}
+
+static XtDeltaScan scan_of(const XtSnapshot *snapshot, XtScan *scan)
+{
+    const Source *source = snapshot->source->data;
+    const Snapshot *self = snapshot->data;
+    /* XTable writes 0 for a null count that it does not know. */
+    gboolean by_xtable =
+        xt_delta_head_property(&self->head, XT_WATERMARK_KEY) && !xt_delta_head_property(&self->head, XT_STATE_KEY);
+
+    return (XtDeltaScan){ source->log, snapshot->table, self->table, scan, .ignores_stats = by_xtable };
+}
+
+static gboolean scan_live(XtSnapshot *snapshot, XtScan *scan, GError **error)
+{
+    Source *source = snapshot->source->data;
+    const Snapshot *self = snapshot->data;
+    XtDeltaScan delta = scan_of(snapshot, scan);
+    XtDeltaSegment segment;
+
+    return xt_delta_log_segment(source->log, self->version, &segment, error) &&
+           xt_delta_replay(&segment, xt_delta_scan_read_flags(&delta), xt_delta_scan_emit, &delta, error);
+}
+
+static gboolean fail_cleaned(gint64 version, GError **error)
+{
+    return xt_fail(error, XT_ERROR_REPLAN, "the source's log no longer holds version %" G_GINT64_FORMAT, version);
+}
+
+static gboolean check_ancestor(XtDeltaLog *log, const char *since, GError **error)
+{
+    gint64 version = version_of(since);
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *token = NULL;
+    XtDeltaSegment segment;
+
+    if (version == XT_DELTA_NO_VERSION || version > log->version)
+        return xt_fail(error, XT_ERROR_REPLAN, "the source's log ends before the version that was synced last");
+    if (!xt_delta_log_segment(log, version, &segment, &failure)) {
+        if (xt_error_is(failure, XT_ERROR_CORRUPT))
+            return fail_cleaned(version, error);
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
+    }
+    if (!(token = token_of(log, version, error)))
+        return FALSE;
+    if (g_str_equal(token, since))
+        return TRUE;
+    if (!xt_delta_log_commit(log, version))
+        return fail_cleaned(version, error);
+    return xt_fail(error, XT_ERROR_REPLAN, "version %" G_GINT64_FORMAT " of the source is not the one that was synced",
+                   version);
+}
+
+static gboolean history(XtSource *source, const char *since, guint limit, GPtrArray *tokens, GError **error)
+{
+    XtDeltaLog *log = ((Source *)source->data)->log;
+
+    if (!check_ancestor(log, since, error))
+        return FALSE;
+    for (gint64 version = version_of(since) + 1; version <= log->version && tokens->len <= limit; version++) {
+        char *token;
+
+        if (!xt_delta_log_commit(log, version))
+            return fail_cleaned(version, error);
+        if (!(token = token_of(log, version, error)))
+            return FALSE;
+        g_ptr_array_add(tokens, token);
+    }
+    return TRUE;
+}
+
+/* Removals are read with the commit's own table, which must therefore be the same table, partitioned alike. */
+static gboolean check_same_table(const XtSnapshot *snapshot, const XtDeltaFile *commit, GError **error)
+{
+    Source *source = snapshot->source->data;
+    const Snapshot *self = snapshot->data;
+    g_autoptr(XtDeltaTable) table = NULL;
+    g_auto(XtDeltaHead) own = { 0 };
+    g_auto(XtDeltaHead) before = { 0 };
+
+    if (!xt_delta_head_read(&own, source->log->job, commit, XT_DELTA_METADATA, error))
+        return FALSE;
+    if (!own.metadata)
+        return TRUE;
+    if (!load_head(source, self->version - 1, &before, error))
+        return FALSE;
+    table = describe(source->log, &before, NULL);
+    if (table && xt_delta_table_same_partitioning(table, self->table) &&
+        g_str_equal(xt_json_get_string(own.metadata, "id", ""), xt_json_get_string(before.metadata, "id", "")))
+        return TRUE;
+    return xt_fail(error, XT_ERROR_REPLAN, "version %" G_GINT64_FORMAT " of the source replaces the table",
+                   self->version);
+}
+
+static gboolean changes(XtSnapshot *snapshot, XtScan *scan, GError **error)
+{
+    XtDeltaLog *log = ((Source *)snapshot->source->data)->log;
+    gint64 version = ((const Snapshot *)snapshot->data)->version;
+    const XtDeltaFile *commit = xt_delta_log_commit(log, version);
+    XtDeltaScan delta = scan_of(snapshot, scan);
+    g_autoptr(GError) failure = NULL;
+
+    if (!commit)
+        return fail_cleaned(version, error);
+    if (check_same_table(snapshot, commit, &failure) && xt_delta_changes_check(log, commit, &failure) &&
+        xt_delta_replay_file(log, commit, xt_delta_scan_read_flags(&delta) | XT_DELTA_READ_REMOVES, xt_delta_scan_emit,
+                             &delta, &failure))
+        return TRUE;
+    /* VACUUM takes the vectors of old versions, and log clean-up may run meanwhile. */
+    if (xt_error_is(failure, XT_ERROR_NOT_FOUND))
+        return xt_fail(error, XT_ERROR_REPLAN, "a file of version %" G_GINT64_FORMAT " is gone: %s", version,
+                       failure->message);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+}
+
+const XtSourceOps xt_delta_source_ops = {
+    .struct_size = sizeof(XtSourceOps),
+    .probe = probe,
+    .open = open_source,
+    .close = close_source,
+    .load = load,
+    .unload = unload,
+    .scan = scan_live,
+    .history = history,
+    .changes = changes,
+};
