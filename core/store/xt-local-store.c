@@ -174,28 +174,36 @@ static void remove_checksum(const char *location)
 typedef struct {
     char *location, *folder;
     XtWriteMode mode;
+    gboolean lacks_folder;
     int fd;
     /* NULL while the file has no name at all, so that a killed process leaves nothing behind. */
     char *temporary;
 } Output;
 
-static void name_temporary(Output *output)
+static void name_temporary(Output *output, const char *folder)
 {
     g_autofree char *id = g_uuid_string_random();
 
-    output->temporary = g_strdup_printf("%s/.xtkit-%s.tmp", output->folder, id);
+    g_free(output->temporary);
+    output->temporary = g_strdup_printf("%s/.xtkit-%s.tmp", folder, id);
 }
 
-static int open_unfinished(Output *output)
+/* Starts in the nearest folder that exists: even an empty metadata folder would change how engines see a table. */
+static int open_unfinished(Output *output, const char *folder)
 {
-    int fd = -1;
+    g_autofree char *parent = g_path_get_dirname(folder);
+    int fd = access("/proc/self/fd", X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
 
-    if (access("/proc/self/fd", X_OK) == 0 &&
-        ((fd = open(output->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)) >= 0 || errno == ENOENT))
+    if (fd >= 0) {
+        g_clear_pointer(&output->temporary, g_free);
         return fd;
-    if (!output->temporary)
-        name_temporary(output);
-    return open(output->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    }
+    name_temporary(output, folder);
+    fd = open(output->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    if (fd >= 0 || errno != ENOENT || strcmp(parent, folder) == 0)
+        return fd;
+    output->lacks_folder = TRUE;
+    return open_unfinished(output, parent);
 }
 
 static void local_close_output(gpointer data)
@@ -217,9 +225,7 @@ static gpointer local_open_output(gpointer store, const char *location, XtWriteM
     Output *output = g_new(Output, 1);
 
     *output = (Output){ .location = g_strdup(location), .folder = g_path_get_dirname(location), .mode = mode };
-    output->fd = open_unfinished(output);
-    if (output->fd < 0 && errno == ENOENT && make_folders(output->folder))
-        output->fd = open_unfinished(output);
+    output->fd = open_unfinished(output, output->folder);
     if (output->fd >= 0)
         return output;
     xt_fail(error, XT_ERROR_IO, "cannot create it: %s; make the folder writable, or choose another with --targetpath",
@@ -263,7 +269,7 @@ static int give_name(Output *output)
                                : renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->location, RENAME_NOREPLACE);
     }
     if (!output->temporary) {
-        name_temporary(output);
+        name_temporary(output, output->folder);
         if (link_unnamed(output, output->temporary) != 0)
             return -1;
     }
@@ -277,6 +283,8 @@ static gboolean local_finish_output(gpointer data, GError **error)
 
     if (fsync(output->fd) != 0)
         return fail_to_write(error, "flush it");
+    if (output->lacks_folder && !make_folders(output->folder))
+        return fail_to_write(error, "make its folder");
     /* A checksum that outlived an earlier file of this name would make Hadoop reject ours. */
     if (output->mode == XT_WRITE_CREATE && access(output->location, F_OK) != 0)
         remove_checksum(output->location);

@@ -240,7 +240,8 @@ static gboolean publish(XtLane *lane, GError **error)
     lane->may_be_published = TRUE;
     if (lane->format->target.publish(lane->commit, error))
         return TRUE;
-    lane->may_be_published = !xt_error_is(*error, XT_ERROR_CONFLICT);
+    lane->may_be_published = xt_error_is(*error, XT_ERROR_OUTCOME_UNKNOWN) || xt_error_is(*error, XT_ERROR_IO) ||
+                             xt_error_is(*error, XT_ERROR_CANCELLED);
     return FALSE;
 }
 
