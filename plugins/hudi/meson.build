@@ -2,7 +2,8 @@ foreach part : ['table', 'source', 'storage', 'target']
   subdir(part)
 endforeach
 
+plugin_sources += files('xt-hudi-plugin.c')
 plugin_deps += [
-  declare_dependency(include_directories: ['table', 'source', 'storage', 'target']),
+  declare_dependency(include_directories: ['table', 'source', 'source/merge', 'storage', 'target']),
   text_dep, json_dep, compress_dep, avro_dep, parquet_dep, roaring_dep,
 ]

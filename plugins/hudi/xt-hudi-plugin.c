@@ -1,0 +1,9 @@
+#include "xt-hudi-source.h"
+#include "xt-plugin.h"
+
+const XtPlugin xt_plugin = {
+    .abi_version = XT_PLUGIN_ABI,
+    .struct_size = sizeof(XtPlugin),
+    .format = "HUDI",
+    .source = &xt_hudi_source_ops,
+};
