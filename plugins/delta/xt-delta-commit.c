@@ -29,6 +29,7 @@ typedef struct {
     XtDigestSet *held_keys;
     XtSpool *held; /* from key to line */
     atomic_bool holds_any;
+    gboolean keeps_rows; /* a key that comes back has the same rows: only its entry is repaired or partitioned anew */
 
     GMutex lock; /* for the output */
     XtOutput *output;
@@ -96,10 +97,12 @@ static gboolean find_odd_entries(XtDeltaActions *actions, gpointer data, GError 
 gboolean xt_delta_commit_plan(XtCommit *commit, GError **error)
 {
     Commit *self = commit->data;
+    gboolean distrusts_entries = commit->rewrite;
 
     if (!xt_delta_plan(commit, self->spoiled, &self->head, error) || !warn_about_places(commit, error) ||
         !(self->encoder = xt_delta_encoder_new(commit, &self->head, error)))
         return FALSE;
+    self->keeps_rows = !distrusts_entries && (commit->rewrite || self->target->is_xtables);
     if (self->target->is_ours || commit->rebuild)
         return TRUE;
     /* We remove an entry without looking it up, so none may stay that we would name differently. XTable's unescaped
@@ -259,7 +262,7 @@ static gboolean restates_entry(const XtCommit *commit, const XtDeltaAction *acti
 
     return self->holds_any &&
            xt_digest_set_mark(self->held_keys, xt_delta_key(action->location, &action->vector, scratch), ADDED_AGAIN) &&
-           (commit->rewrite || !self->target->is_ours) && !commit->source_recreated;
+           self->keeps_rows;
 }
 
 gboolean xt_delta_commit_add(XtCommit *commit, const XtFileList *files, GError **error)

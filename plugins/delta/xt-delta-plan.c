@@ -205,13 +205,12 @@ static gint32 max_id_of(const XtDeltaHead *head)
     return text && xt_number_parse_int64(xt_view_of(text), &id) ? (gint32)CLAMP(id, 0, G_MAXINT32) : 0;
 }
 
-/* Statistics and partition values are keyed by physical name, and mean what the old schema said. */
-static gboolean entries_still_fit(const XtCommit *commit, const XtDeltaTable *old, const XtDeltaHead *head)
+/* Old statistics stay true, because a physical name never passes to another field while a file uses it. */
+static gboolean entries_still_fit(const XtDeltaTable *old, const XtDeltaHead *head)
 {
     g_autoptr(XtDeltaTable) table = xt_delta_table_new(head->metadata, NULL);
 
-    return old && table && xt_delta_table_same_partitioning(old, table) &&
-           !(commit->source_recreated && old->mode != XT_DELTA_MODE_NONE);
+    return old && table && xt_delta_table_same_partitioning(old, table);
 }
 
 static gboolean plan_shape(XtCommit *commit, const atomic_bool *spoiled, XtDeltaHead *head, GError **error)
@@ -229,7 +228,7 @@ static gboolean plan_shape(XtCommit *commit, const atomic_bool *spoiled, XtDelta
         !xt_delta_limits_check_files(commit, &partitioning, error))
         return FALSE;
     set_shape(commit, &partitioning, &mapping, head);
-    if (target->head.metadata && !commit->rebuild && !entries_still_fit(commit, old, head))
+    if (target->head.metadata && !entries_still_fit(old, head))
         commit->rewrite = TRUE;
     return TRUE;
 }

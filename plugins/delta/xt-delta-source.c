@@ -244,29 +244,6 @@ static gboolean history(XtSource *source, const char *since, guint limit, GPtrAr
     return TRUE;
 }
 
-/* Removals are read with the commit's own table, which must therefore be the same table, partitioned alike. */
-static gboolean check_same_table(const XtSnapshot *snapshot, const XtDeltaFile *commit, GError **error)
-{
-    Source *source = snapshot->source->data;
-    const Snapshot *self = snapshot->data;
-    g_autoptr(XtDeltaTable) table = NULL;
-    g_auto(XtDeltaHead) own = { 0 };
-    g_auto(XtDeltaHead) before = { 0 };
-
-    if (!xt_delta_head_read(&own, source->log->job, commit, XT_DELTA_METADATA, error))
-        return FALSE;
-    if (!own.metadata)
-        return TRUE;
-    if (!load_head(source, self->version - 1, &before, error))
-        return FALSE;
-    table = describe(source->log, &before, NULL);
-    if (table && xt_delta_table_same_partitioning(table, self->table) &&
-        g_str_equal(xt_json_get_string(own.metadata, "id", ""), xt_json_get_string(before.metadata, "id", "")))
-        return TRUE;
-    return xt_fail(error, XT_ERROR_REPLAN, "version %" G_GINT64_FORMAT " of the source replaces the table",
-                   self->version);
-}
-
 static gboolean changes(XtSnapshot *snapshot, XtScan *scan, GError **error)
 {
     XtDeltaLog *log = ((Source *)snapshot->source->data)->log;
@@ -277,7 +254,7 @@ static gboolean changes(XtSnapshot *snapshot, XtScan *scan, GError **error)
 
     if (!commit)
         return fail_cleaned(version, error);
-    if (check_same_table(snapshot, commit, &failure) && xt_delta_changes_check(log, commit, &failure) &&
+    if (xt_delta_changes_check(log, commit, &failure) &&
         xt_delta_replay_file(log, commit, xt_delta_scan_read_flags(&delta) | XT_DELTA_READ_REMOVES, xt_delta_scan_emit,
                              &delta, &failure))
         return TRUE;
