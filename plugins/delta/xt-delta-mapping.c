@@ -1,5 +1,8 @@
 #include "xt-delta-mapping.h"
 
+/* Formats keep the ids near the top for hidden columns. Leaving those alone also leaves room to count upward. */
+#define HIGHEST_ID (G_MAXINT32 / 2)
+
 typedef struct {
     XtDeltaMapping *mapping;
     XtJob *job;
@@ -74,7 +77,6 @@ static void note_claims(Choice *choice, const XtStoredField *stored, const XtFie
             claim(choice, choice->names, name_key(field, child->name), child->field);
             if (child->id != XT_NO_ID)
                 claim(choice, choice->ids, id_key(field, child->id), child->field);
-            choice->mapping->max_id = MAX(choice->mapping->max_id, child->id);
         }
         if (child->field)
             note_claims(choice, child, child->field);
@@ -124,7 +126,7 @@ static gint32 stored_id(const Choice *choice, const XtField *field)
 
 static gboolean try_id(Choice *choice, const XtField *field, gint32 id)
 {
-    if (id < 0 || !is_free_for(choice->ids, id_key(field->parent, id), field) ||
+    if (id < 0 || id > HIGHEST_ID || !is_free_for(choice->ids, id_key(field->parent, id), field) ||
         !g_hash_table_add(choice->taken_ids, GINT_TO_POINTER(id)))
         return FALSE;
     choice->mapping->fields[field->index].id = id;
@@ -157,7 +159,7 @@ static const XtField *namesake(const XtSchema *schema, const XtField *field)
     return parent ? xt_field_child(parent, xt_view_of(field->name)) : NULL;
 }
 
-static gboolean take_other_ids(Choice *choice, const XtDeltaTable *old, GError **error)
+static void take_other_ids(Choice *choice, const XtDeltaTable *old)
 {
     XtDeltaMapping *mapping = choice->mapping;
 
@@ -168,13 +170,14 @@ static gboolean take_other_ids(Choice *choice, const XtDeltaTable *old, GError *
             old->mode != XT_DELTA_MODE_NONE && (before = namesake(old->schema, field)))
             try_id(choice, field, before->id);
     }
-    if (mapping->max_id > G_MAXINT32 - 2 * XT_MAX_FIELDS)
-        return xt_fail(error, XT_ERROR_REFUSED, "the field id %d leaves no room for others", mapping->max_id);
     for (guint i = 0; i < choice->schema->field_count; i++) {
-        if (is_member(choice->schema->fields[i]) && mapping->fields[i].id == XT_NO_ID)
-            mapping->fields[i].id = ++mapping->max_id;
+        const XtField *field = choice->schema->fields[i];
+
+        while (is_member(field) && mapping->fields[i].id == XT_NO_ID) {
+            if (is_free_for(choice->ids, id_key(field->parent, ++mapping->max_id), field))
+                mapping->fields[i].id = mapping->max_id;
+        }
     }
-    return TRUE;
 }
 
 /* It follows from the id, so it stays the same from sync to sync. */
@@ -298,11 +301,12 @@ gboolean xt_delta_mapping_choose(XtDeltaMapping *mapping, const XtCommit *commit
                               .taken_ids = g_hash_table_new(NULL, NULL) };
 
     mapping->fields = xt_arena_new0(&mapping->arena, XtDeltaMapped, schema->field_count);
-    mapping->max_id = old_max_id;
+    mapping->max_id = MIN(old_max_id, HIGHEST_ID);
     for (guint i = 0; i < commit->survey->layout_count; i++)
         note_claims(&choice, &commit->survey->layouts[i]->root, schema->root);
-    if (!choose_mode(&choice, take_stored_ids(&choice), error) || !take_other_ids(&choice, old, error))
+    if (!choose_mode(&choice, take_stored_ids(&choice), error))
         return FALSE;
+    take_other_ids(&choice, old);
     name_read_fields(&choice);
     for (guint i = 0; i < schema->root->child_count; i++) {
         const XtField *field = schema->root->children[i];
