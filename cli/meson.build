@@ -31,7 +31,5 @@ foreach i : range(shared_parts, lib_parts.length())
   program_rpath = program_rpath / lib_parts[i]
 endforeach
 
-if is_variable('core_lib')
-  xt_sync = executable('xt-sync', 'xt-sync.c', dependencies: cli_dep, install: true, install_rpath: program_rpath)
-  alias_target('programs', xt_sync, plugin_modules)
-endif
+xt_sync = executable('xt-sync', 'xt-sync.c', dependencies: cli_dep, install: true, install_rpath: program_rpath)
+alias_target('programs', xt_sync, plugin_modules)

@@ -1,5 +1,7 @@
 #include "xt-roster.h"
 
+#include <sys/stat.h>
+
 #include "xt-dataset-file.h"
 
 static gboolean load_flags(XtRoster *roster, GError **error)
@@ -13,9 +15,23 @@ static gboolean load_flags(XtRoster *roster, GError **error)
     return TRUE;
 }
 
+/* Returns: (transfer full). Stores read only files, so a pipe, as in `-d <(envsubst <in.yaml)`, is read here: once. */
+static GBytes *read_content(const XtRoster *roster, const char *path, GError **error)
+{
+    struct stat status;
+    char *text = NULL;
+    gsize len = 0;
+
+    if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
+        return xt_context_read(roster->context, path, error);
+    if (roster->content)
+        return g_bytes_ref(roster->content);
+    return g_file_get_contents(path, &text, &len, error) ? g_bytes_new_take(text, len) : NULL;
+}
+
 static gboolean load_file(XtRoster *roster, const char *path, GError **error)
 {
-    g_autoptr(GBytes) content = xt_context_read(roster->context, path, error);
+    g_autoptr(GBytes) content = read_content(roster, path, error);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *datasets;
 
