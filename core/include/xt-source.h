@@ -48,9 +48,10 @@ typedef struct {
 } XtSnapshot;
 
 typedef enum {
-    XT_SCAN_STATS = 1 << 0,  /* give the statistics that the metadata holds. The core reads footers for the rest */
-    XT_SCAN_MASKS = 1 << 1,  /* without it, masks may be left out; the set of files must be the same */
-    XT_SCAN_NATIVE = 1 << 2, /* the table is a target, about to have entries removed: fill in XtFile.native */
+    XT_SCAN_STATS = 1 << 0, /* give the statistics that the metadata holds. The core reads footers for the rest */
+    XT_SCAN_MASKS = 1 << 1, /* without it, masks may be left out; the set of files must be the same */
+    /* The table is a target: fill in XtFile.native, and give even doubtful values as its readers take them. */
+    XT_SCAN_NATIVE = 1 << 2,
 } XtScanFlags;
 
 /* Takes the batch. Called on any thread, several at once. */

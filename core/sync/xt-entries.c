@@ -108,8 +108,9 @@ static gboolean scan_target(XtEntries *entries, GError **error)
     if (!lane->state)
         entries->audit = xt_inspection_new(lane->job, entries->snapshot->table, 0);
     xt_job_begin_stage(lane->job, "reading the target");
-    return xt_snapshot_scan(entries->snapshot, FALSE, XT_SCAN_MASKS | (entries->audit ? XT_SCAN_STATS : 0), hold_batch,
-                            entries, error);
+    return xt_snapshot_scan(entries->snapshot, FALSE,
+                            XT_SCAN_MASKS | (entries->audit ? XT_SCAN_STATS | XT_SCAN_NATIVE : 0), hold_batch, entries,
+                            error);
 }
 
 XtEntries *xt_entries_read(const XtStep *step, XtLane *lane, GError **error)
