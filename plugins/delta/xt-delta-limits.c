@@ -87,6 +87,15 @@ static gboolean check_field(XtJob *job, const XtSurvey *survey, const XtField *f
     return TRUE;
 }
 
+static gboolean is_required_in_optional_struct(const XtSurvey *survey, const XtField *field)
+{
+    if (field->column < 0 || !field->required || (survey->fields[field->index].traits & XT_STORED_OPTIONAL))
+        return FALSE;
+    while (field->depth > 1 && field->required)
+        field = field->parent;
+    return !field->required;
+}
+
 gboolean xt_delta_limits_check_files(const XtCommit *commit, const XtDeltaPartitioning *partitioning, GError **error)
 {
     const XtSchema *schema = commit->table->schema;
@@ -95,6 +104,13 @@ gboolean xt_delta_limits_check_files(const XtCommit *commit, const XtDeltaPartit
         if (!xt_delta_partitioning_has(partitioning, schema->fields[i]) &&
             !check_field(commit->target->job, commit->survey, schema->fields[i], error))
             return FALSE;
+    }
+    for (guint i = 0; i < schema->field_count; i++) {
+        if (is_required_in_optional_struct(commit->survey, schema->fields[i]))
+            return xt_job_reader_limit(commit->target->job, XT_READER_DELTA_RS, error,
+                                       "may match rows whose struct is null when it filters on a required member, "
+                                       "such as %s",
+                                       schema->fields[i]->path);
     }
     return TRUE;
 }

@@ -10,6 +10,7 @@
 #define STRING_PREFIX_LENGTH 32 /* where writers cut strings, unless told otherwise */
 #define EXACT_DOUBLE_DIGITS 15
 #define LAST_ODD_ZONE_MICROS (1096 * XT_MICROS_PER_DAY) /* 1973: since then, every zone is whole minutes */
+#define WESTERNMOST_ZONE_MICROS (12 * XT_MICROS_PER_HOUR)
 #define BOTH_BOUNDS (XT_STAT_MIN | XT_STAT_MAX)
 
 typedef enum {
@@ -76,6 +77,9 @@ static Bound parse_timestamp(const XtDeltaStatsReader *reader, const XtType *typ
         margin += XT_MICROS_PER_MINUTE;
     if (is_max && time.nanos)
         margin++;
+    /* Spark reads an instant without a zone in its session's, so the bounds are wrong somewhere on earth. */
+    if (type->zoned && !time.has_zone && __builtin_add_overflow(time.micros, WESTERNMOST_ZONE_MICROS, &time.micros))
+        return BOUND_NONE;
     if (__builtin_add_overflow(time.micros, is_max ? margin : -margin, value))
         return BOUND_NONE;
     return margin || time.micros % XT_MICROS_PER_MILLI == 0 ? BOUND_LOOSE : BOUND_EXACT;
