@@ -48,7 +48,7 @@ core_includes = include_directories('.', 'include', 'files', 'model', 'runtime',
 core_deps = [
   base_dep, text_dep, json_dep, compress_dep, parquet_dep, roaring_dep, math_dep,
   dependency('gmodule-no-export-2.0', include_type: 'system'),
-  dependency('dl'),
+  cc.find_library('dl', required: false),
 ]
 
 core_objects = static_library('xtkit-objects', core_sources, include_directories: core_includes, dependencies: core_deps)
