@@ -1,0 +1,10 @@
+#include "xt-iceberg-source.h"
+#include "xt-iceberg-target.h"
+
+XT_API const XtPlugin xt_plugin = {
+    .abi_version = XT_PLUGIN_ABI,
+    .struct_size = sizeof(XtPlugin),
+    .format = "ICEBERG",
+    .source = &xt_iceberg_source_ops,
+    .target = &xt_iceberg_target_ops,
+};
