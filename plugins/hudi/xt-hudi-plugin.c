@@ -1,4 +1,5 @@
 #include "xt-hudi-source.h"
+#include "xt-hudi-target.h"
 #include "xt-plugin.h"
 
 const XtPlugin xt_plugin = {
@@ -6,4 +7,5 @@ const XtPlugin xt_plugin = {
     .struct_size = sizeof(XtPlugin),
     .format = "HUDI",
     .source = &xt_hudi_source_ops,
+    .target = &xt_hudi_target_ops,
 };

@@ -5,7 +5,6 @@
 #include "xt-hudi-index.h"
 
 #define XT_HUDI_METADATA_FOLDER XT_HUDI_FOLDER "/metadata"
-
 typedef struct XtHudiMetadata XtHudiMetadata;
 
 /* Opens that of the table at @root. @config and @timeline are the data table's, and must outlive it.

@@ -1,0 +1,17 @@
+plugin_sources += files(
+  'xt-hudi-avro.c',
+  'xt-hudi-base.c',
+  'xt-hudi-change.c',
+  'xt-hudi-check.c',
+  'xt-hudi-columns.c',
+  'xt-hudi-decision.c',
+  'xt-hudi-documents.c',
+  'xt-hudi-head.c',
+  'xt-hudi-layout.c',
+  'xt-hudi-listing.c',
+  'xt-hudi-names.c',
+  'xt-hudi-notes.c',
+  'xt-hudi-plan.c',
+  'xt-hudi-publish.c',
+  'xt-hudi-target.c',
+)

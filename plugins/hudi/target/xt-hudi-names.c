@@ -1,0 +1,256 @@
+#include "xt-hudi-names.h"
+#include "xt-numeral.h"
+
+#define RUN_MEMORY ((gsize)16 << 20) /* for the open blocks of all columns */
+#define SMALLEST_BLOCK ((gsize)2 << 10)
+#define LARGEST_BLOCK ((gsize)64 << 10)
+
+typedef struct {
+    XtHudiHash partition;
+    XtHudiFacts facts;
+} Holder;
+
+/* The files of the change that have one name. */
+typedef struct {
+    XtHudiClashes *clashes;
+    XtHudiIndexCursor *listed;
+    XtHFileRun run;
+    XtHudiNameKey key;
+    XtBuffer name;
+    GArray *holders; /* of Holder, by partition */
+} Group;
+
+static void group_clear(Group *group)
+{
+    xt_hudi_index_cursor_free(group->listed);
+    xt_hfile_run_clear(&group->run);
+    xt_buffer_clear(&group->name);
+    g_array_unref(group->holders);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Group, group_clear)
+
+static XtHudiHash name_column(void)
+{
+    return xt_hudi_hash(xt_view_of(XT_HUDI_NAME_COLUMN));
+}
+
+static int compare_partitions(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(XtHudiHash));
+}
+
+/* Marks as inherited the holders that are listed already, and counts the @others that have the name. */
+static gboolean look_up(Group *group, guint64 *others, gboolean *indexed, GError **error)
+{
+    XtView prefix = xt_view(&group->key, offsetof(XtHudiNameKey, partition));
+    XtHudiIndexCursor *cursor = group->listed;
+    gboolean moved = xt_hudi_index_seek(cursor, prefix, error);
+
+    for (; moved && xt_hudi_index_within(cursor, prefix); moved = xt_hudi_index_next(cursor, error)) {
+        XtHudiStatRecord record;
+        Holder *holder;
+
+        if (cursor->key.len != sizeof(XtHudiNameKey))
+            continue;
+        if (!xt_hudi_record_read_stat(xt_hudi_index_newest(cursor), &record, error))
+            return FALSE;
+        *indexed = *indexed || xt_hudi_name_is_indexed(&record);
+        holder = bsearch(cursor->key.data + prefix.len, group->holders->data, group->holders->len, sizeof(Holder),
+                         compare_partitions);
+        if (holder)
+            holder->facts.fate |= XT_HUDI_INHERITED;
+        else
+            ++*others;
+    }
+    return moved;
+}
+
+static void mark(Group *group, XtDigest digest, XtHudiMark which, guint64 *count)
+{
+    xt_digest_set_add(group->clashes->marks, digest, which);
+    ++*count;
+}
+
+static gboolean write_holder(Group *group, const Holder *holder, gboolean shared, GError **error)
+{
+    guint64 fate = holder->facts.fate;
+
+    group->key.partition = holder->partition;
+    if ((fate & (XT_HUDI_REMOVED | XT_HUDI_INHERITED)) == XT_HUDI_REMOVED)
+        return xt_fail(error, XT_ERROR_REPLAN, "the target does not list %s", xt_buffer_text(&group->name));
+    if ((fate & XT_HUDI_ADDED) && (fate & XT_HUDI_REMOVED))
+        group->clashes->rewritten++;
+    else if ((fate & XT_HUDI_ADDED) && (fate & XT_HUDI_INHERITED))
+        mark(group, xt_hudi_file_digest((XtHudiFileKey){ holder->partition, group->key.name }), XT_HUDI_FILE_REVIVED,
+             &group->clashes->revived);
+    if (group->listed && !(fate & XT_HUDI_ADDED))
+        return TRUE;
+    xt_hudi_record_put_name(xt_hfile_run_begin(&group->run, XT_HUDI_KEY(group->key)), xt_buffer_view(&group->name),
+                            holder->facts.rows, !shared && (fate & XT_HUDI_INDEXED));
+    return xt_hfile_run_end(&group->run, error);
+}
+
+static gboolean close_group(Group *group, GError **error)
+{
+    XtDigest name = xt_digest(XT_HUDI_KEY(group->key.name));
+    gboolean adds = FALSE, indexed = FALSE;
+    guint64 count = group->holders->len;
+
+    if (count == 0)
+        return TRUE;
+    if (group->listed && !look_up(group, &count, &indexed, error))
+        return FALSE;
+    for (guint i = 0; i < group->holders->len; i++) {
+        const Holder *holder = &g_array_index(group->holders, Holder, i);
+
+        adds = adds || (holder->facts.fate & XT_HUDI_ADDED);
+        if (!write_holder(group, holder, count > 1, error))
+            return FALSE;
+    }
+    if (count > 1)
+        mark(group, name, XT_HUDI_NAME_SHARED, &group->clashes->shared);
+    if (adds && indexed)
+        mark(group, name, XT_HUDI_NAME_STALE, &group->clashes->stale);
+    g_array_set_size(group->holders, 0);
+    return TRUE;
+}
+
+static void join_group(Group *group, const XtHudiNameKey *key, XtView value)
+{
+    Holder *last = group->holders->len ? &g_array_index(group->holders, Holder, group->holders->len - 1) : NULL;
+    Holder holder = { .partition = key->partition };
+
+    memcpy(&holder.facts, xt_take(&value, sizeof holder.facts).data, sizeof holder.facts);
+    group->key.name = key->name;
+    group->name.len = 0;
+    xt_buffer_put_view(&group->name, value);
+    if (!last || compare_partitions(&last->partition, &key->partition) != 0) {
+        g_array_append_val(group->holders, holder);
+        return;
+    }
+    if (holder.facts.fate & XT_HUDI_ADDED)
+        last->facts.rows = holder.facts.rows;
+    last->facts.fate |= holder.facts.fate;
+}
+
+gboolean xt_hudi_names_resolve(XtHudiChange *change, const XtHudiIndex *listed, XtHFileWriter *writer,
+                               XtHudiClashes *clashes, GError **error)
+{
+    g_autoptr(XtSpool) names = g_steal_pointer(&change->names);
+    g_autoptr(XtSpoolReader) reader = xt_spool_read(names);
+    g_auto(Group) group = {
+        .clashes = clashes,
+        .listed = listed ? xt_hudi_index_cursor_new(listed) : NULL,
+        .run = { .writer = writer },
+        .key = { .column = name_column() },
+        .holders = g_array_new(FALSE, FALSE, sizeof(Holder)),
+    };
+    XtView key, value;
+
+    while (xt_spool_reader_next(reader, &key, &value)) {
+        const XtHudiNameKey *name_key = (const XtHudiNameKey *)key.data;
+
+        if (!xt_view_equal(XT_HUDI_KEY(name_key->name), XT_HUDI_KEY(group.key.name)) && !close_group(&group, error))
+            return FALSE;
+        join_group(&group, name_key, value);
+    }
+    return xt_spool_reader_check(reader, error) && close_group(&group, error) && xt_hfile_run_flush(&group.run, error);
+}
+
+gboolean xt_hudi_names_extend(XtHudiChange *change, const XtHudiIndex *listed, const XtHudiClashes *clashes,
+                              GError **error)
+{
+    g_autoptr(XtHudiIndexCursor) cursor = xt_hudi_index_cursor_new(listed);
+    XtHudiHash prefix = name_column();
+    g_auto(XtBuffer) value = { 0 };
+    gboolean moved = xt_hudi_index_seek(cursor, XT_HUDI_KEY(prefix), error);
+
+    for (; moved && xt_hudi_index_within(cursor, XT_HUDI_KEY(prefix)); moved = xt_hudi_index_next(cursor, error)) {
+        const XtHudiNameKey *key = (const XtHudiNameKey *)cursor->key.data;
+        XtHudiStatRecord record;
+        XtHudiFileKey file;
+
+        if (!xt_hudi_record_read_stat(xt_hudi_index_newest(cursor), &record, error))
+            return FALSE;
+        if (cursor->key.len != sizeof *key || !xt_hudi_name_is_indexed(&record))
+            continue;
+        file = (XtHudiFileKey){ key->partition, key->name };
+        if (xt_hudi_name_has(clashes, key->name, XT_HUDI_NAME_STALE) ||
+            xt_hudi_file_has(clashes, file, XT_HUDI_FILE_GONE))
+            continue;
+        value.len = 0;
+        xt_buffer_put_le(&value, record.file_name.len, 4);
+        xt_buffer_put_view(&value, record.file_name);
+        xt_hudi_columns_put_added(change->columns, record.values, &value);
+        if (!xt_spool_add(change->stats, XT_HUDI_KEY(file), xt_buffer_view(&value), error))
+            return FALSE;
+    }
+    return moved;
+}
+
+static XtView take_part(XtView *rest)
+{
+    return xt_take(rest, xt_load_le(xt_take(rest, 4).data, 4));
+}
+
+/* Keys start with the column, so each column has a run, and one pass over the files fills them all. */
+static gboolean write_file(const XtHudiColumns *columns, XtHFileRun *runs, const XtHudiFileKey *file, XtView parts,
+                           GError **error)
+{
+    XtHudiStatKey key = { .file = *file };
+    XtView name = take_part(&parts);
+
+    for (guint i = 0; i < columns->count; i++) {
+        XtView part = take_part(&parts);
+        XtBuffer *out;
+
+        if (part.len == 0)
+            continue;
+        key.column = columns->items[i].hash;
+        out = xt_hfile_run_begin(&runs[i], XT_HUDI_KEY(key));
+        xt_hudi_record_put_stat_head(out, name, xt_view_of(columns->items[i].name));
+        xt_buffer_put_view(out, part);
+        xt_hudi_record_put_stat_tail(out);
+        if (!xt_hfile_run_end(&runs[i], error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean xt_hudi_names_write_stats(XtHudiChange *change, const XtHudiClashes *clashes, XtHFileWriter *writer,
+                                   GError **error)
+{
+    const XtHudiColumns *columns = change->columns;
+    g_autoptr(XtSpool) stats = g_steal_pointer(&change->stats);
+    g_autoptr(XtSpoolReader) reader = xt_spool_read(stats);
+    g_autofree XtHFileRun *runs = g_new0(XtHFileRun, columns->count + 1);
+    gboolean ok = TRUE;
+    XtView key, value;
+
+    for (guint i = 0; i < columns->count; i++)
+        runs[i] = (XtHFileRun){ writer, CLAMP(RUN_MEMORY / columns->count, SMALLEST_BLOCK, LARGEST_BLOCK) };
+    while (ok && xt_spool_reader_next(reader, &key, &value)) {
+        const XtHudiFileKey *file = (const XtHudiFileKey *)key.data;
+
+        ok = (clashes->shared && xt_hudi_name_has(clashes, file->name, XT_HUDI_NAME_SHARED)) ||
+             write_file(columns, runs, file, value, error);
+    }
+    for (guint i = 0; i < columns->count; i++) {
+        ok = ok && xt_hfile_run_flush(&runs[i], error);
+        xt_hfile_run_clear(&runs[i]);
+    }
+    return ok && xt_spool_reader_check(reader, error);
+}
+
+gboolean xt_hudi_names_pad(XtHFileWriter *writer, GError **error)
+{
+    g_autoptr(GChecksum) md5 = g_checksum_new(G_CHECKSUM_MD5);
+    XtHudiFileKey file = xt_hudi_file_key(md5, xt_view_of(""), xt_view_of(""));
+    XtHudiNameKey key = { name_column(), file.name, file.partition };
+    g_auto(XtHFileRun) run = { .writer = writer };
+
+    if (!xt_hfile_writer_is_empty(writer))
+        return TRUE;
+    xt_hudi_record_put_name(xt_hfile_run_begin(&run, XT_HUDI_KEY(key)), xt_view_of(""), 0, FALSE);
+    return xt_hfile_run_end(&run, error) && xt_hfile_run_flush(&run, error);
+}
