@@ -76,6 +76,7 @@ void xt_test_write(const char *folder, const char *name, XtView content)
     g_autoptr(GError) error = NULL;
 
     assert_int_equal(g_mkdir_with_parents(parent, 0777), 0);
+    remove(path); /* GLib 2.74 leaves the tail of a longer file in place */
     assert_ok(g_file_set_contents_full(path, content.len ? content.text : "", (gssize)content.len,
                                        G_FILE_SET_CONTENTS_NONE, 0666, &error),
               error);
