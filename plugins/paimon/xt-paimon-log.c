@@ -90,6 +90,7 @@ static gboolean parse_snapshot(XtView text, XtPaimonSnapshot *snapshot, GError *
     snapshot->time_ms = xt_json_get_int64(document, "timeMillis", 0);
     snapshot->commit_identifier = xt_json_get_int64(document, "commitIdentifier", id);
     snapshot->is_compaction = g_str_equal(xt_json_get_string(document, "commitKind", ""), "COMPACT");
+    snapshot->is_before_1_1 = !xt_json_get(document, "baseManifestListSize");
     snapshot->rows_gained = xt_json_get_int64(document, "deltaRecordCount", G_MAXINT64);
     return TRUE;
 }

@@ -11,6 +11,7 @@ typedef struct {
     gint64 time_ms;
     gint64 commit_identifier;
     gboolean is_compaction;
+    gboolean is_before_1_1; /* the version of Paimon that wrote it */
     gint64 rows_gained;
     char *base_list, *delta_list, *index_manifest; /* names in manifest/, or NULL */
 } XtPaimonSnapshot;

@@ -83,6 +83,25 @@ static gboolean warn_of_hidden_files(const XtPaimonVersion *version, GError **er
     return TRUE;
 }
 
+static void warn_of_null_structs(XtJob *job, const XtSchema *schema)
+{
+    for (guint i = 0; i < schema->field_count; i++) {
+        const XtField *field = schema->fields[i];
+        gboolean may_be_hollow = field->type.kind == XT_TYPE_STRUCT && !field->required;
+
+        for (guint child = 0; child < field->child_count; child++)
+            may_be_hollow &= !field->children[child]->required;
+        if (may_be_hollow) {
+            xt_job_warn(
+                job,
+                "where all members of a struct such as %s are null, Paimon before 1.1 shows the struct as null; "
+                "readers of the targets show what the files hold, which may be a struct of nulls",
+                field->path);
+            return;
+        }
+    }
+}
+
 /* Engines also commit deletes and updates of an append table as compactions. Their mark is a change in the number of
  * rows, or a deletion vector. */
 static gboolean only_compacts(const XtPaimonVersion *version)
@@ -112,10 +131,12 @@ static gboolean load(XtSnapshot *snapshot, GError **error)
     snapshot->time_ms = version->snapshot->id ? version->snapshot->time_ms : version->schema->time_ms;
     if (only_compacts(version) && version->snapshot->schema_id == version->schema->id)
         snapshot->operation = XT_OPERATION_COMPACT;
-    if (!source->read_optimized || version->rules->engine == XT_PAIMON_KEEP_ALL ||
-        !g_str_equal(snapshot->token, source->token))
+    if (!g_str_equal(snapshot->token, source->token))
         return TRUE;
-    return warn_of_hidden_files(version, error);
+    if (version->snapshot->is_before_1_1)
+        warn_of_null_structs(source->job, version->fields);
+    return !source->read_optimized || version->rules->engine == XT_PAIMON_KEEP_ALL ||
+           warn_of_hidden_files(version, error);
 }
 
 static void unload(XtSnapshot *snapshot)
