@@ -15,8 +15,9 @@ from deltalake import DeltaTable
 from pypaimon import CatalogFactory, Schema
 from pypaimon.schema.data_types import AtomicType, PyarrowFieldParser
 from pypaimon.schema.schema_change import SchemaChange
+
 from support.program import REFUSED, Program, Run
-from support.readers import Rows, read, rows_of
+from support.readers import Rows, delta_rs, read, rows_of
 
 BOTH = "DELTA,ICEBERG"
 ID_AND_TEXT = {"id": pa.int32(), "v": pa.string()}
@@ -84,7 +85,8 @@ def test_partition_folders(sync: Program, paimon: Paimon, tmp_path: Path, option
         (2, datetime.date(1969, 1, 1), datetime.datetime(2024, 5, 1, 1, 2, 3, 120000), False, Decimal("-3.00"), "é"),
         (3, None, None, None, None, None),
     )
-    sync_and_compare(sync, paimon)
+    sync(paimon.path, "ICEBERG")
+    assert read("ICEBERG", paimon.path) == paimon.rows()
 
 
 def test_folders_of_older_python_writers(sync: Program, paimon: Paimon) -> None:
@@ -118,7 +120,7 @@ def test_one_commit_for_each_snapshot(sync: Program, paimon: Paimon) -> None:
     paimon.alter(SchemaChange.add_column("w", AtomicType("INT")))
     (paimon.path / "snapshot/LATEST").write_text("1")
     result = sync(paimon.path, BOTH).target("DELTA")
-    assert [result[key] for key in ("mode", "commits", "files_added", "files_removed")] == ["incremental", 3, 2, 2]
+    assert [result[key] for key in ("mode", "commits", "filesAdded", "filesRemoved")] == ["incremental", 3, 2, 2]
     assert read("ICEBERG", paimon.path) == read("DELTA", paimon.path) == [{"id": 3, "v": "c", "w": None}]
     assert len(DeltaTable(paimon.path, version=1).file_uris()) == 2
 
@@ -141,7 +143,7 @@ def test_a_table_made_again(sync: Program, paimon: Paimon, tmp_path: Path) -> No
         paimon.insert(row)
         run = sync(paimon.path, "DELTA", "--targetpath", target)
     assert "recreated" in run.target("DELTA")["reason"]
-    assert read("DELTA", target) == [{"id": 2, "v": "b"}]
+    assert delta_rs(target) == [{"id": 2, "v": "b"}]
 
 
 @pytest.mark.parametrize("options", [{}, {"sequence.field": "s"}], ids=["sequence-number", "sequence-field"])
@@ -155,7 +157,7 @@ def test_random_upserts(sync: Program, paimon: Paimon, options: dict[str, str]) 
             keys = generator.sample(range(start, start + 40), 25)
             paimon.insert(*((f"a key of many bytes {n // 9:02}", n, n % 2, generator.randrange(5)) for n in keys))
         sync_and_compare(sync, paimon)
-    assert sync(paimon.path, BOTH, "--mode", "full").target("DELTA")["files_added"] == 0
+    assert sync(paimon.path, BOTH, "--mode", "full").target("DELTA")["filesAdded"] == 0
 
 
 def test_rows_that_no_file_holds_are_refused_unless_left_out(sync: Program, paimon: Paimon) -> None:

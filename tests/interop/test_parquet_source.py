@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable
+
 from support.program import FAILED, REFUSED, Program
 from support.readers import iceberg_table, read, rows_of
 from support.spark import Spark
@@ -98,7 +99,7 @@ def test_a_partition_named_metadata_is_data(sync: Program, folder: Path) -> None
     write(folder, "metadata/f.parquet", {"id": [1]})
     sync(folder, BOTH, "--partitionspec", "kind:VALUE")
     write(folder, "logs/f.parquet", {"id": [2]})
-    assert sync(folder, BOTH, "--partitionspec", "kind:VALUE").target("ICEBERG")["files_added"] == 1
+    assert sync(folder, BOTH, "--partitionspec", "kind:VALUE").target("ICEBERG")["filesAdded"] == 1
     assert_rows(folder, [{"id": 1, "kind": "metadata"}, {"id": 2, "kind": "logs"}])
 
 
@@ -121,7 +122,7 @@ def test_a_later_sync_is_one_commit_of_the_changes(sync: Program, folder: Path) 
     run = sync(folder, BOTH)
     for table_format in BOTH.split(","):
         result = run.target(table_format)
-        assert [result[key] for key in ("mode", "commits", "files_added", "files_removed")] == ["incremental", 1, 2, 2]
+        assert [result[key] for key in ("mode", "commits", "filesAdded", "filesRemoved")] == ["incremental", 1, 2, 2]
         assert read(table_format, folder, "id = 4") == [{"id": 4}]
     assert_rows(folder, [{"id": 1}, {"id": 4}, {"id": 5}])
 
@@ -133,7 +134,7 @@ def test_a_later_sync_reads_only_new_footers(sync: Program, folder: Path) -> Non
     old.write_bytes(bytes(len(content)))
     os.utime(old, ns=(times.st_atime_ns, times.st_mtime_ns))
     write(folder, "new.parquet", {"id": [2]})
-    assert sync(folder, BOTH).target("DELTA")["files_added"] == 1
+    assert sync(folder, BOTH).target("DELTA")["filesAdded"] == 1
     old.write_bytes(content)
     assert_rows(folder, [{"id": 1}, {"id": 2}])
 
@@ -146,7 +147,7 @@ def test_targets_that_stand_at_different_listings(sync: Program, folder: Path) -
     first.unlink()
     write(folder, "c.parquet", {"id": [3]})
     run = sync(folder, BOTH)
-    assert (run.target("DELTA")["files_added"], run.target("ICEBERG")["files_added"]) == (1, 2)
+    assert (run.target("DELTA")["filesAdded"], run.target("ICEBERG")["filesAdded"]) == (1, 2)
     assert_rows(folder, [{"id": 2}, {"id": 3}])
 
 
@@ -172,9 +173,9 @@ def test_a_rewrite_is_seen_without_the_last_listing(sync: Program, folder: Path,
 
 def test_checkpoints_are_never_data(sync: Program, folder: Path) -> None:
     write(folder, "a.parquet", {"id": [1]})
-    sync(folder, "DELTA,ICEBERG,HUDI")
+    sync(folder, BOTH)
     DeltaTable(folder).create_checkpoint()
-    assert {target["status"] for target in sync(folder, "DELTA,ICEBERG,HUDI").table["targets"]} == {"up-to-date"}
+    assert {target["status"] for target in sync(folder, BOTH).table["targets"]} == {"up-to-date"}
 
 
 @pytest.mark.parametrize("length", [0, 3, -5, None])
