@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <gmodule.h>
+#include <link.h>
 
 #include "xt-config.h"
 
@@ -56,6 +57,21 @@ static gboolean check_plugin(const XtPlugin *plugin, const char *format, const c
     return TRUE;
 }
 
+/* dlopen() dies of SIGBUS on a file that was cut short. Linkers put the section headers last, so they show that. */
+static gboolean check_whole(const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    gsize size = file ? g_mapped_file_get_length(file) : 0;
+    ElfW(Ehdr) header;
+
+    if (size < sizeof header)
+        return TRUE; /* dlopen() says what is wrong */
+    memcpy(&header, g_mapped_file_get_contents(file), sizeof header);
+    if (memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_shoff > size)
+        return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s is cut short", path);
+    return TRUE;
+}
+
 static XtFormat *open_plugin(const char *format, const char *path, GError **error)
 {
     GModule *module = g_module_open(path, G_MODULE_BIND_LOCAL);
@@ -90,7 +106,8 @@ const XtFormat *xt_loader_load(const char *format, GError **error)
     for (GSList *link = loaded; link; link = link->next)
         if (strcmp(((XtFormat *)link->data)->format, format) == 0)
             return link->data;
-    if (!(path = find_file(name, &cause)) || !(result = open_plugin(format, path, &cause))) {
+    if (!(path = find_file(name, &cause)) || !check_whole(path, &cause) ||
+        !(result = open_plugin(format, path, &cause))) {
         xt_fail(error, XT_ERROR_NO_PLUGIN, "the %s plugin cannot be loaded (%s); install the package xtkit-%s", format,
                 cause->message, lower);
         return NULL;
