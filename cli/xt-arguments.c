@@ -53,15 +53,14 @@ static gboolean set_flag(XtSettings *settings, const XtOption *option, const cha
 {
     XtOptionId id = (XtOptionId)(option - xt_options);
     const char *earlier = settings->values[id];
-    g_autofree char *joined = NULL;
+    g_autofree char *joined =
+        earlier && option->traits & XT_OPTION_LIST ? g_strconcat(earlier, ",", value, NULL) : NULL;
 
     if (option->traits & XT_OPTION_UNSUPPORTED)
         return xt_fail(error, XT_ERROR_USAGE, "--%s is not supported: %s", option->flag, option->help);
-    if (earlier && option->traits & XT_OPTION_LIST)
-        value = joined = g_strconcat(earlier, ",", value, NULL);
-    else if (earlier && option->argument && !g_str_equal(earlier, value))
+    if (earlier && !joined && option->argument && !g_str_equal(earlier, value))
         return xt_fail(error, XT_ERROR_USAGE, "--%s is given twice, as '%s' and '%s'", option->flag, earlier, value);
-    if (xt_settings_set(settings, id, value, error))
+    if (xt_settings_set(settings, id, joined ? joined : value, error))
         return TRUE;
     g_prefix_error(error, "--%s: ", option->flag);
     return FALSE;

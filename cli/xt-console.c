@@ -158,14 +158,11 @@ static void cut_to_terminal(XtBuffer *line, int fd)
 
 void xt_console_progress(XtConsole *console, const char *format, ...)
 {
-    g_autoptr(GMutexLocker) locker = NULL;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&console->mutex);
     g_auto(XtBuffer) line = { 0 };
     va_list args;
 
-    if (!console->has_progress)
-        return;
-    locker = g_mutex_locker_new(&console->mutex);
-    if (g_get_monotonic_time() < console->progress_due)
+    if (!console->has_progress || g_get_monotonic_time() < console->progress_due)
         return;
     va_start(args, format);
     put_escaped(&line, format, args);

@@ -2,6 +2,7 @@
 
 #include <yaml.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define MAX_DEPTH 32
 /* Nodes, and entries that merge keys copy. A million holds more than 50,000 tables. */
 #define MAX_WORK 1000000
@@ -33,13 +34,30 @@ static gsize event_line(const Loader *loader)
     return loader->event.start_mark.line + 1;
 }
 
-static gboolean fail_encoding(const Loader *loader, GError **error)
+static gsize line_at(XtView text, gsize offset)
 {
     gsize line = 1;
 
-    for (gsize i = 0; i < MIN(loader->parser.problem_offset, loader->text.len); i++)
-        line += loader->text.data[i] == '\n';
-    return xt_yaml_fail(error, line, "%s; save the file as UTF-8 text", loader->parser.problem);
+    for (gsize i = 0; i < MIN(offset, text.len); i++)
+        line += text.data[i] == '\n';
+    return line;
+}
+
+/* Text copied from a web page has no-break spaces, which look right and are no white space to YAML.
+ * Returns: the first line with one in its indentation or after a colon or dash, or 0. */
+static gsize find_no_break_space(XtView text)
+{
+    for (gsize i = 1; i < text.len; i++) {
+        if (xt_view_has_prefix(xt_view_slice(text, i, text.len - i), NO_BREAK_SPACE) &&
+            strchr("\n :-", text.text[i - 1]))
+            return line_at(text, i);
+    }
+    return 0;
+}
+
+static gboolean fail_no_break_space(gsize line, GError **error)
+{
+    return xt_yaml_fail(error, line, "this line has a no-break space (U+00A0); type a plain space in its place");
 }
 
 static gboolean fail_syntax(const Loader *loader, GError **error)
@@ -47,9 +65,13 @@ static gboolean fail_syntax(const Loader *loader, GError **error)
     const yaml_parser_t *parser = &loader->parser;
     const char *problem = parser->problem ? parser->problem : "this is not YAML";
     gsize line = parser->problem_mark.line + 1, start = parser->context_mark.line + 1;
+    gsize odd_space = find_no_break_space(loader->text);
 
     if (parser->error == YAML_READER_ERROR)
-        return fail_encoding(loader, error);
+        return xt_yaml_fail(error, line_at(loader->text, parser->problem_offset), "%s; save the file as UTF-8 text",
+                            problem);
+    if (odd_space && odd_space <= line)
+        return fail_no_break_space(odd_space, error);
     if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer && *parser->buffer.pointer == '\t')
         return xt_yaml_fail(error, line, "YAML does not allow a tab here; indent with spaces");
     if (parser->context && start != line)
@@ -141,6 +163,8 @@ static gboolean load_entry(Loader *loader, guint depth, GHashTable *keys, XtYaml
         return FALSE;
     if (!item->key->text)
         return xt_yaml_fail(error, item->key->line, "a key must be text; put a value that has { or [ in quotes");
+    if (strstr(item->key->text, NO_BREAK_SPACE))
+        return fail_no_break_space(item->key->line, error);
     earlier = g_hash_table_lookup(keys, item->key->text);
     if (earlier)
         return xt_yaml_fail(error, item->key->line, "'%s' is already set on line %zu; a new item of a list needs a '-'",

@@ -103,6 +103,8 @@ static const FileCase mistake_cases[] = {
     { "a list for one value", PLAIN "    tableName: [a]\n", "line 4: tableName: expected text, but found a list" },
     { "unfilled template", HEAD "  - tableBasePath: {{ path }}\n", "line 3: a key must be text" },
     { "tab", HEAD "\t- tableBasePath: /a\n", "line 3: YAML does not allow a tab here" },
+    { "no-break space after a colon", "mode:\xc2\xa0incremental\n" PLAIN, "line 1: this line has a no-break space" },
+    { "no-break space as indentation", PLAIN "\xc2\xa0 - tableBasePath: /b\n", "line 4: this line has a no-break" },
     { "indentation", PLAIN "   tableName: t\n", "line 4: " },
     { "open quote", PLAIN "    tableName: \"t\n\n", "that starts on line 4" },
     { "Latin-1", PLAIN "    tableName: caf\xe9 x\n", "line 4: invalid trailing UTF-8 octet; save the file as UTF-8" },
