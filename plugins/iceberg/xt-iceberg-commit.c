@@ -26,6 +26,7 @@ void xt_iceberg_commit_end(XtCommit *commit)
     xt_iceberg_plan_clear(&self->plan);
     g_mutex_clear(&self->lock);
     g_free(self->list_location);
+    g_free(self->uuid);
     g_free(self->loose);
     g_clear_pointer(&commit->data, g_free);
 }
@@ -55,25 +56,38 @@ static XtIcebergSnapshot new_snapshot(const XtCommit *commit, const XtIcebergPla
 {
     const XtIcebergTarget *target = commit->target->data;
     const XtIcebergMetadata *metadata = target->metadata;
-    XtIcebergSnapshot snapshot = {
+
+    return (XtIcebergSnapshot){
         .id = (gint64)(xt_hash64(xt_view_of(commit->id), 0) >> 1),
         .parent_id = metadata && metadata->current && !plan->starts_over ? metadata->current->id : -1,
         .sequence = metadata ? xt_json_get_int64(metadata->json, "last-sequence-number", 0) + 1 : 1,
         .schema_id = plan->schema_id,
     };
-
-    return snapshot;
 }
 
-static gboolean warn_of_plan(const XtCommit *commit, const XtIcebergPlan *plan, GError **error)
+static gboolean check_history(const XtCommit *commit, const XtIcebergMetadata *metadata, GError **error)
+{
+    JsonObject *refs = xt_json_get_object(metadata->json, "refs");
+    gboolean has_refs = refs && json_object_get_size(refs) > (xt_json_get(refs, "main") ? 1 : 0);
+
+    if (has_refs && !commit->rebuild && !commit->force)
+        return xt_fail(error, XT_ERROR_REFUSED,
+                       "the Iceberg table's tags and branches would not read as they did under the source's new "
+                       "columns; drop them, or pass --force to have them dropped");
+    if (has_refs || !commit->rebuild)
+        xt_job_warn(commit->target->job, "the Iceberg table's earlier snapshots%s are dropped, since %s",
+                    has_refs ? ", tags and branches" : "",
+                    commit->rebuild ? "it is rebuilt" : "they would not read as they did under the new columns");
+    return TRUE;
+}
+
+static gboolean check_plan(const XtCommit *commit, const XtIcebergPlan *plan, GError **error)
 {
     const XtIcebergMetadata *metadata = ((const XtIcebergTarget *)commit->target->data)->metadata;
     XtJob *job = commit->target->job;
 
-    if (plan->drops_history && metadata && metadata->snapshot_count > 0 && !commit->target->damage)
-        xt_job_warn(job,
-                    "the Iceberg table's earlier snapshots expire now, since they would not read as they did under "
-                    "the new columns");
+    if (plan->drops_history && metadata && metadata->snapshot_count > 0 && !check_history(commit, metadata, error))
+        return FALSE;
     return plan->format < 3 || (metadata && metadata->format >= 3 && !xt_job_readers(job)) ||
            xt_job_reader_limit(job, XT_READER_SPARK_3_4, error, "Iceberg 1.5 cannot read format version 3");
 }
@@ -86,7 +100,7 @@ gboolean xt_iceberg_commit_plan(XtCommit *commit, GError **error)
     const XtIcebergPlan *plan = &self->plan;
 
     if (!check_path(base->job, xt_view_of(base->root), error) || !xt_iceberg_plan_make(&self->plan, commit, error) ||
-        !warn_of_plan(commit, plan, error))
+        !check_plan(commit, plan, error))
         return FALSE;
     self->stage = (XtIcebergStage){
         .job = base->job,
@@ -232,6 +246,33 @@ static gboolean write_list(XtIcebergCommit *self, const XtIcebergMetadata *metad
     return xt_io_write(stage->job, self->list_location, xt_view_of_bytes(content), XT_WRITE_CREATE, error);
 }
 
+/* VACUUM deletes the metadata files of a table that has rested long enough. A note in the side folder lets the next
+ * sync make it again under the same id. */
+static gboolean choose_uuid(const XtCommit *commit, const XtIcebergMetadata *metadata, GError **error)
+{
+    XtIcebergCommit *self = commit->data;
+    const XtIcebergStage *stage = &self->stage;
+    const char *known = metadata ? xt_json_get_string(metadata->json, "table-uuid", NULL) : NULL;
+    g_autofree char *location = xt_location_join(stage->side_folder, "table-uuid");
+    g_autoptr(GBytes) note = NULL;
+
+    self->uuid = g_strdup(known ? known : commit->id);
+    if (stage->folder != stage->side_folder || (known && !((const XtIcebergTarget *)commit->target->data)->inherited))
+        return TRUE;
+    if (!known && !xt_io_read_optional(stage->job, location, &note, error))
+        return FALSE;
+    if (note) {
+        g_autofree char *noted = xt_view_dup(xt_view_of_bytes(note));
+
+        if (g_uuid_string_is_valid(noted)) {
+            g_free(self->uuid);
+            self->uuid = g_steal_pointer(&noted);
+            return TRUE;
+        }
+    }
+    return xt_io_write(stage->job, location, xt_view_of(self->uuid), XT_WRITE_REPLACE, error);
+}
+
 /* A manifest that is gone was perhaps expired by a sync that got ahead of us. */
 static gboolean explain(const XtCommit *commit, GError **failure, GError **error)
 {
@@ -254,6 +295,8 @@ gboolean xt_iceberg_commit_publish(XtCommit *commit, GError **error)
 
     if (!write_list(self, previous, &failure))
         return explain(commit, &failure, error);
+    if (!choose_uuid(commit, previous, error))
+        return FALSE;
     /* Readers need the times in order, and travel to a time only if no two are equal. */
     self->stage.snapshot.time_ms = MAX(g_get_real_time() / 1000, previous ? previous->updated_ms + 1 : 0);
     metadata = xt_iceberg_update_metadata(commit, error);

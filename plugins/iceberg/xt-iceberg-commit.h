@@ -18,6 +18,7 @@ typedef struct {
     gint64 removed_bytes;
     GPtrArray *list;
     char *list_location;
+    char *uuid; /* of the table */
     gint64 first_row_id, next_row_id;
 } XtIcebergCommit;
 

@@ -311,8 +311,7 @@ static gboolean plan_by_survey(XtIcebergPlan *plan, XtCommit *commit, const XtIc
         return FALSE;
     plan->schema = xt_schema_ref(ids.schema);
     plan->has_source_ids = ids.has_source_ids;
-    plan->starts_over = commit->rebuild || commit->target->damage || commit->target->owner == XT_OWNER_NATIVE ||
-                        ids.reused || !can_continue(target->list);
+    plan->starts_over = commit->rebuild || ids.reused || !can_continue(target->list);
     name_schema(plan, &ids, target->metadata);
     if (!read_specs(plan, target->metadata, &next_spec_id, error) || !route_specs(plan, commit, next_spec_id, error) ||
         !(mapping = xt_iceberg_ids_map_names(&ids, !plan->starts_over, error)))
@@ -320,9 +319,7 @@ static gboolean plan_by_survey(XtIcebergPlan *plan, XtCommit *commit, const XtIc
     plan->mapping = xt_iceberg_mapping_print(mapping);
     plan->last_column_id = ids.last_id;
     plan->drops_history = plan->starts_over || (ids.displaced && any_without_ids(commit->survey));
-    /* Someone else's commit may have left delete files, or entries that only look right. */
-    if (plan->starts_over || commit->target->owner == XT_OWNER_FOREIGN ||
-        !entries_suit(plan, commit->survey, target->list))
+    if (plan->starts_over || !entries_suit(plan, commit->survey, target->list))
         commit->rewrite = TRUE;
     return xt_iceberg_limits_check(plan, commit, error);
 }

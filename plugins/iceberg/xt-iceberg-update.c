@@ -191,7 +191,7 @@ static void protect_files(const Update *update, JsonObject *properties)
 
     if (xt_json_get(properties, "gc.enabled"))
         return;
-    if (!update->old || closed || update->commit->target->owner == XT_OWNER_NATIVE)
+    if (!update->old || closed)
         set_text(properties, "gc.enabled", "false");
     if (update->old && closed)
         xt_job_warn(job, "XTable can no longer continue the Iceberg table, since it %s", closed);
@@ -422,8 +422,7 @@ JsonObject *xt_iceberg_update_metadata(const XtCommit *commit, GError **error)
     json_object_set_int_member(json, "format-version", self->plan.format);
     remove_member(json, "schema"); /* these two are format 1's */
     remove_member(json, "partition-spec");
-    if (!xt_json_get(json, "table-uuid"))
-        set_text(json, "table-uuid", commit->id);
+    set_text(json, "table-uuid", self->uuid);
     if (!old || self->plan.starts_over)
         set_text(json, "location", commit->target->root);
     json_object_set_int_member(json, "last-sequence-number", update.snapshot->sequence);
