@@ -39,14 +39,13 @@ static XtHudiNameKind parse_external(XtView rest, XtHudiName *name)
 {
     XtView front = rest, subfolder, time;
 
-    /* A real name may hold the mark too, but then no time stands before it, or one follows. */
-    if (cut_last(&rest, '_', &name->time) && is_time(name->time)) {
-        name->file_id = rest;
+    if (cut_first(&front, SUBFOLDER_MARK, &subfolder) && cut_last(&front, '_', &time) && is_time(time)) {
+        *name = (XtHudiName){ .file_id = front, .time = time, .subfolder = subfolder };
         return XT_HUDI_NAME_EXTERNAL;
     }
-    if (!cut_first(&front, SUBFOLDER_MARK, &subfolder) || !cut_last(&front, '_', &time) || !is_time(time))
+    if (!cut_last(&rest, '_', &name->time) || !is_time(name->time))
         return XT_HUDI_NAME_OTHER;
-    *name = (XtHudiName){ .file_id = front, .time = time, .subfolder = subfolder };
+    name->file_id = rest;
     return XT_HUDI_NAME_EXTERNAL;
 }
 

@@ -53,7 +53,6 @@ static gboolean follow_mode(XtHudiRules *rules, const XtHudiConfig *config, cons
     rules->base.ordered = g_ascii_strcasecmp(mode, "EVENT_TIME_ORDERING") == 0;
     rules->base.fills_nulls = g_ascii_strcasecmp(partial, "IGNORE_DEFAULTS") == 0;
     rules->logs = rules->base;
-    rules->deletes_keep_order = TRUE;
     if (!rules->base.ordered && g_ascii_strcasecmp(mode, "COMMIT_TIME_ORDERING") != 0)
         return xt_fail(error, XT_ERROR_REFUSED, "merging logs in mode %s is not supported", mode);
     if (!rules->base.fills_nulls && g_ascii_strcasecmp(partial, "NONE") != 0)
@@ -64,15 +63,19 @@ static gboolean follow_mode(XtHudiRules *rules, const XtHudiConfig *config, cons
 /* Hudi 0.x and 1.x read the same logs of a version 6 table differently, so this follows the one that made it. */
 static gboolean follow_payload(XtHudiRules *rules, const XtHudiConfig *config, const char *class, GError **error)
 {
-    gboolean is_0x = config->layout < 2 && !xt_hudi_config_get(config, "hoodie.table.initial.version", NULL);
+    gboolean is_0x = config->layout < 2 && !xt_hudi_config_get(config, "hoodie.timeline.history.path", NULL);
 
     for (gsize i = 0; i < G_N_ELEMENTS(payloads); i++) {
         if (!g_str_equal(class, payloads[i].class))
             continue;
         rules->base = rules->logs = payloads[i].stage;
-        if (is_0x)
+        rules->takes_newer_meta = TRUE;
+        if (is_0x) {
             rules->logs = (XtHudiStage){ .ordered = TRUE, .fills_nulls = payloads[i].fills_logs_in_0x };
-        rules->deletes_keep_order = !is_0x && !rules->base.fills_nulls;
+            rules->delete_order = XT_HUDI_DELETE_YIELDS_ONCE;
+        } else if (rules->base.fills_nulls) {
+            rules->delete_order = XT_HUDI_DELETE_HAS_NO_ORDER;
+        }
         return TRUE;
     }
     return xt_fail(error, XT_ERROR_REFUSED, "only the table's payload class %s can merge its logs", class);
@@ -177,9 +180,11 @@ static gboolean ignores_order(const XtHudiRules *rules, const XtHudiStage *stage
 {
     if (!stage->ordered || !older->ordering || !newer->ordering)
         return TRUE;
-    if (rules->deletes_keep_order)
+    if (rules->delete_order == XT_HUDI_DELETE_KEEPS_ORDER)
         return FALSE;
-    return stage == &rules->base ? !newer->cells : !older->cells;
+    if (stage == &rules->base)
+        return !newer->cells;
+    return !older->cells || (!newer->cells && rules->delete_order == XT_HUDI_DELETE_HAS_NO_ORDER);
 }
 
 gboolean xt_hudi_rules_decide(const XtHudiRules *rules, const XtHudiStage *stage, const XtHudiRecord *older,
@@ -196,7 +201,8 @@ gboolean xt_hudi_rules_decide(const XtHudiRules *rules, const XtHudiStage *stage
                            column->path);
         order = xt_value_compare(&column->type, &newer->ordering[i].value, &older->ordering[i].value);
     }
-    *newer_wins = order >= 0;
+    /* A delete that holds whatever the order is not weakened by another. */
+    *newer_wins = order >= 0 && (older->ordering || newer->cells);
     return TRUE;
 }
 
@@ -224,7 +230,8 @@ XtHudiRecord xt_hudi_rules_combine(const XtHudiRules *rules, const XtHudiStage *
     for (guint i = 0; i < root->child_count; i++) {
         XtHudiCell *cell = &winner.cells[i];
 
-        if (stage->fills_nulls && is_meta_column(root, i) && newer->cells[i].state == XT_HUDI_CELL_SET)
+        if (stage->fills_nulls && rules->takes_newer_meta && is_meta_column(root, i) &&
+            newer->cells[i].state == XT_HUDI_CELL_SET)
             *cell = newer->cells[i];
         else if (cell->state == XT_HUDI_CELL_ABSENT || (stage->fills_nulls && cell->state == XT_HUDI_CELL_NULL))
             *cell = loser->cells[i];

@@ -11,15 +11,23 @@ typedef struct {
     gboolean fills_nulls; /* the winner takes the loser's value where it has null */
 } XtHudiStage;
 
+/* What the ordering value in a delete block counts for. */
+typedef enum {
+    XT_HUDI_DELETE_KEEPS_ORDER, /* as much as any write's, also against the base row and later writes */
+    XT_HUDI_DELETE_YIELDS_ONCE, /* the delete loses only to an earlier write in the logs */
+    XT_HUDI_DELETE_HAS_NO_ORDER,
+} XtHudiDeleteOrder;
+
 /* Immutable. It borrows the schema. */
 typedef struct {
     const XtSchema *schema;
     XtHudiStage logs, base;
-    gboolean deletes_keep_order; /* a deleted key keeps its ordering value, against the base row and later writes */
-    gboolean by_position;        /* a log's record may be for just one of several base rows with its key */
-    GPtrArray *columns;          /* of const XtField: the key, and then the ordering columns */
-    const XtField *delete_flag;  /* or NULL */
-    GPtrArray *defaulted;        /* of const XtField: the top-level columns with a default other than null */
+    XtHudiDeleteOrder delete_order;
+    gboolean takes_newer_meta;  /* a row that fills nulls has the meta columns of the newer write, even if that loses */
+    gboolean by_position;       /* a log's record may be for just one of several base rows with its key */
+    GPtrArray *columns;         /* of const XtField: the key, and then the ordering columns */
+    const XtField *delete_flag; /* or NULL */
+    GPtrArray *defaulted;       /* of const XtField: the top-level columns with a default other than null */
 } XtHudiRules;
 
 /* One write to a key. */
