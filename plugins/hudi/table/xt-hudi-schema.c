@@ -35,6 +35,16 @@ static gboolean is_uuid(const XtAvroType *avro)
             g_strcmp0(xt_avro_attribute_text(avro->attributes, "xtableLogicalType"), "uuid") == 0);
 }
 
+static void restore_true_type(const XtAvroType *avro, XtType *type)
+{
+    const char *name = xt_avro_attribute_text(avro->attributes, XT_HUDI_TRUE_TYPE_KEY);
+
+    if (name && type->kind == XT_TYPE_DECIMAL)
+        *type = (XtType){ .kind = g_str_equal(name, "long") ? XT_TYPE_LONG : XT_TYPE_INT };
+    else if (name && type->kind == XT_TYPE_TIMESTAMP)
+        type->zoned = FALSE;
+}
+
 gboolean xt_hudi_type_from_avro(const XtAvroType *avro, XtType *type, GError **error)
 {
     if (avro->kind == XT_AVRO_NULL || avro->kind == XT_AVRO_UNION)
@@ -54,6 +64,7 @@ gboolean xt_hudi_type_from_avro(const XtAvroType *avro, XtType *type, GError **e
         *type = is_uuid(avro) ? (XtType){ .kind = XT_TYPE_UUID }
                               : (XtType){ .kind = XT_TYPE_FIXED, .length = (gint32)MIN(avro->width, G_MAXINT32) };
     }
+    restore_true_type(avro, type);
     return TRUE;
 }
 

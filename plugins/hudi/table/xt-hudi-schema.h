@@ -8,6 +8,8 @@
 #define XT_HUDI_RECORD_KEY_COLUMN "_hoodie_record_key"
 /* The partition field of a target whose folders stand for no column. No file holds it. */
 #define XT_HUDI_FOLDER_COLUMN "_hoodie_folder"
+/* On the type of a target's partition column that Hudi reads right only as another type. */
+#define XT_HUDI_TRUE_TYPE_KEY "xtkit.type"
 
 #define XT_HUDI_META_COLUMN_COUNT 5
 /* In the order in which they lead every row. */

@@ -84,13 +84,16 @@ static void write_type(Printer *printer, const XtField *field)
         [XT_TYPE_DOUBLE] = "double",   [XT_TYPE_STRING] = "string", [XT_TYPE_BINARY] = "bytes",
     };
     XtJsonWriter *json = &printer->json;
-    XtTypeKind kind = field->type.kind;
+    XtType type = xt_hudi_layout_type(printer->layout, field);
+    XtTypeKind kind = type.kind;
 
     switch (kind) {
     case XT_TYPE_DECIMAL:
         begin_logical(json, "bytes", "decimal");
-        xt_json_member_int64(json, "precision", field->type.precision);
-        xt_json_member_int64(json, "scale", field->type.scale);
+        xt_json_member_int64(json, "precision", type.precision);
+        xt_json_member_int64(json, "scale", type.scale);
+        if (field->type.kind != XT_TYPE_DECIMAL)
+            xt_json_member_string(json, XT_HUDI_TRUE_TYPE_KEY, field->type.kind == XT_TYPE_LONG ? "long" : "int");
         break;
     case XT_TYPE_DATE:
         begin_logical(json, "int", "date");
@@ -98,6 +101,8 @@ static void write_type(Printer *printer, const XtField *field)
     case XT_TYPE_TIME:
     case XT_TYPE_TIMESTAMP:
         begin_logical(json, "long", kind == XT_TYPE_TIME ? "time-micros" : timestamp_type(printer, field));
+        if (kind == XT_TYPE_TIMESTAMP && !type.zoned && xt_hudi_layout_has_column(printer->layout, field))
+            xt_json_member_string(json, XT_HUDI_TRUE_TYPE_KEY, "local-timestamp");
         break;
     case XT_TYPE_FIXED:
     case XT_TYPE_UUID:

@@ -127,15 +127,22 @@ gboolean xt_hudi_check_layout(const XtCommit *commit, const XtHudiLayout *layout
 
     for (guint i = 0; i < layout->fields->len; i++) {
         const XtField *column = xt_field_child(commit->table->schema->root, xt_view_of(layout->fields->pdata[i]));
+        gboolean is_decimal;
 
         if (!column)
             continue;
-        if (column->type.kind == XT_TYPE_TIMESTAMP)
+        if (column->type.kind == XT_TYPE_TIMESTAMP && commit->surveying)
             xt_job_warn(job,
                         "Hudi reads \"%s\" from folder names, in the reader's time zone: set "
                         "spark.sql.session.timeZone=UTC",
                         column->path);
-        fragile = fragile || column->type.kind == XT_TYPE_DECIMAL || (i < XT_HUDI_MAX_LEVELS && shape->nulls >> i & 1);
+        is_decimal = xt_hudi_layout_type(layout, column).kind == XT_TYPE_DECIMAL;
+        if (is_decimal && column->type.kind != XT_TYPE_DECIMAL && commit->surveying)
+            xt_job_warn(job,
+                        "the Hudi target declares \"%s\" a decimal, because Hudi finds no integer in a folder name "
+                        "such as %s=07",
+                        column->path, column->name);
+        fragile = fragile || is_decimal || (i < XT_HUDI_MAX_LEVELS && shape->nulls >> i & 1);
     }
     return !layout->url_encoded || !fragile ||
            xt_job_reader_limit(job, XT_READER_SPARK, error,

@@ -17,9 +17,9 @@
 #define LAST_STRING TIMES_4(TIMES_4("\xf4\x8f\xbf\xbf"))
 #define LAST_BYTES TIMES_4(TIMES_4(TIMES_4("\xff"))) "\xff"
 
-static void add_column(XtHudiColumns *columns, const char *name, const XtField *field)
+static void add_column(XtHudiColumns *columns, const char *name, const XtField *field, XtType type)
 {
-    columns->items[columns->count++] = (XtHudiColumn){ name, field, xt_hudi_hash(xt_view_of(name)) };
+    columns->items[columns->count++] = (XtHudiColumn){ name, field, type, xt_hudi_hash(xt_view_of(name)) };
 }
 
 XtHudiColumns *xt_hudi_columns_new(const XtSchema *schema, const XtHudiLayout *layout)
@@ -29,11 +29,12 @@ XtHudiColumns *xt_hudi_columns_new(const XtSchema *schema, const XtHudiLayout *l
     columns->items = g_new0(XtHudiColumn, schema->field_count + layout->fields->len);
     for (guint i = 0; i < schema->field_count; i++) {
         if (schema->fields[i]->depth == 1 || schema->fields[i]->column >= 0)
-            add_column(columns, schema->fields[i]->path, schema->fields[i]);
+            add_column(columns, schema->fields[i]->path, schema->fields[i],
+                       xt_hudi_layout_type(layout, schema->fields[i]));
     }
     for (guint i = 0; i < layout->fields->len; i++) {
         if (xt_hudi_is_folder_column(layout->fields->pdata[i]))
-            add_column(columns, layout->fields->pdata[i], NULL);
+            add_column(columns, layout->fields->pdata[i], NULL, (XtType){ .kind = XT_TYPE_STRING });
     }
     return columns;
 }
@@ -168,15 +169,20 @@ static XtStat stat_of(const XtHudiColumn *column, const XtFile *file)
 
     if (value && value->is_null)
         return (XtStat){ .nulls = file->rows, .known = XT_STAT_NULLS };
-    if (value && !(xt_type_holds(&column->field->type) == XT_HOLDS_REAL && isnan(value->value.real)))
-        return (XtStat){ .min = value->value, .max = value->value, .known = BOUNDS | XT_STAT_NULLS | XT_STAT_NANS };
+    if (value && !(xt_type_holds(&column->type) == XT_HOLDS_REAL && isnan(value->value.real))) {
+        XtValue only =
+            column->type.kind == column->field->type.kind ? value->value : (XtValue){ .decimal = value->value.integer };
+
+        return (XtStat){ .min = only, .max = only, .known = BOUNDS | XT_STAT_NULLS | XT_STAT_NANS };
+    }
+    if (column->field && column->type.kind != column->field->type.kind)
+        return (XtStat){ 0 };
     return column->field && column->field->column >= 0 ? file->stats[column->field->column] : (XtStat){ 0 };
 }
 
 static gboolean put_column(XtHudiColumn *column, const XtFile *file, gint64 values, XtBuffer *out)
 {
-    static const XtType text = { .kind = XT_TYPE_STRING };
-    const XtType *type = column->field ? &column->field->type : &text;
+    const XtType *type = &column->type;
     XtHolds holds = xt_type_holds(type);
     XtStat stat = stat_of(column, file);
     guint32 known = stat.known;

@@ -9,6 +9,7 @@
 typedef struct {
     const char *name;
     const XtField *field; /* NULL for a made-up column */
+    XtType type;          /* as the target declares it */
     XtHudiHash hash;
     gboolean added; /* by this commit, so that the files already listed have no record of it */
     gint guessed;   /* atomic: some file got the widest bounds, which arithmetic in a filter would overflow */

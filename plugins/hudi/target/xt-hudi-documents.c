@@ -70,6 +70,7 @@ void xt_hudi_put_properties(XtBuffer *out, const XtHudiPlan *plan, const char *i
     const XtHudiLayout *layout = plan->layout;
     g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char *name = name_table(plan);
+    g_autofree char *as_decimal = layout->as_decimal ? g_strdup_printf("%u", layout->as_decimal) : NULL;
     const char *keys = plan->course == XT_HUDI_ANEW ? "" : old_setting(plan, "hoodie.table.recordkey.fields", "");
     const Setting settings[] = {
         { "hoodie.table.name", name },
@@ -81,6 +82,7 @@ void xt_hudi_put_properties(XtBuffer *out, const XtHudiPlan *plan, const char *i
         { "hoodie.table.keygenerator.class", generators[strchr(keys, ',') ? 2 : MIN(layout->fields->len, 2)] },
         { "hoodie.datasource.write.hive_style_partitioning", layout->hive_style ? "true" : "false" },
         { "hoodie.datasource.write.partitionpath.urlencode", layout->url_encoded ? "true" : "false" },
+        { XT_HUDI_AS_DECIMAL_KEY, as_decimal },
         { "hoodie.table.metadata.partitions", indexes },
         { "hoodie.table.metadata.partitions.inflight", "" },
         { "hoodie.table.index.defs.path", XT_HUDI_FOLDER "/" XT_HUDI_INDEX_DEFINITIONS },

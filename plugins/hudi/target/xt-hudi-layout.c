@@ -73,7 +73,7 @@ static void note_spelling(XtHudiShape *shape, guint32 bit, const XtType *type, X
     else
         xt_value_format(type, value, &spelled);
     if (!xt_view_equal(xt_buffer_view(&spelled), text))
-        shape->misspelled |= bit;
+        *(type->kind <= XT_TYPE_LONG ? &shape->padded : &shape->misspelled) |= bit;
     if (type->kind == XT_TYPE_STRING && spelled.len != value->bytes.len)
         shape->escaped |= bit;
 }
@@ -162,6 +162,7 @@ void xt_hudi_shape_merge(XtHudiShape *shape, const XtHudiShape *other)
     }
     shape->escaped |= other->escaped;
     shape->misspelled |= other->misspelled;
+    shape->padded |= other->padded;
     shape->nulls |= other->nulls;
     shape->unparsable |= other->unparsable;
     shape->lone_unparsable |= other->lone_unparsable;
@@ -191,6 +192,7 @@ XtHudiLayout *xt_hudi_layout_read(const XtHudiConfig *config)
         g_ptr_array_add(layout->fields, g_strdup(*field));
     layout->hive_style = config->hive_style;
     layout->url_encoded = config->url_encoded;
+    layout->as_decimal = (guint32)g_ascii_strtoull(xt_hudi_config_get(config, XT_HUDI_AS_DECIMAL_KEY, "0"), NULL, 10);
     return layout;
 }
 
@@ -221,9 +223,24 @@ static guint32 spelled_levels(const XtHudiLayout *layout)
     return levels;
 }
 
-gboolean xt_hudi_layout_needs_encoding(const XtHudiLayout *layout, const XtHudiShape *shape)
+gboolean xt_hudi_layout_adapt(XtHudiLayout *layout, const XtHudiShape *shape)
 {
-    return (shape->escaped & spelled_levels(layout)) != 0;
+    XtHudiLayout before = *layout;
+
+    layout->url_encoded = layout->url_encoded || (shape->escaped & spelled_levels(layout));
+    layout->as_decimal |= shape->padded & spelled_levels(layout);
+    return layout->url_encoded != before.url_encoded || layout->as_decimal != before.as_decimal;
+}
+
+XtType xt_hudi_layout_type(const XtHudiLayout *layout, const XtField *field)
+{
+    guint level;
+
+    if (field->depth == 1 && field->type.kind >= XT_TYPE_BYTE && field->type.kind <= XT_TYPE_LONG &&
+        g_ptr_array_find_with_equal_func(layout->fields, field->name, g_str_equal, &level) &&
+        level < XT_HUDI_MAX_LEVELS && (layout->as_decimal >> level & 1))
+        return (XtType){ .kind = XT_TYPE_DECIMAL, .precision = field->type.kind == XT_TYPE_LONG ? 19 : 10 };
+    return field->type;
 }
 
 static gboolean levels_fit(const XtHudiLayout *layout, const XtHudiShape *shape)
@@ -285,8 +302,7 @@ static XtHudiLayout *by_levels(const XtHudiShape *shape, gboolean *plain)
         *plain = *plain && !made_up && column && column->type.kind != XT_TYPE_TIMESTAMP;
     }
     layout->hive_style = layout->fields->len > 0;
-    layout->url_encoded = xt_hudi_layout_needs_encoding(layout, shape);
-    *plain = *plain && !layout->url_encoded;
+    *plain = !xt_hudi_layout_adapt(layout, shape) && *plain;
     return layout;
 }
 
@@ -302,8 +318,8 @@ static void explain_refusal(const XtHudiShape *shape, const XtHudiLayout *levels
     if (column)
         xt_fail(error, XT_ERROR_REFUSED,
                 "the data files lack the partition column \"%s\", so Hudi would take its values from folder names, but "
-                "those are not all of one depth and spelled %s=VALUE as Hudi spells it; rewrite the source with Spark "
-                "into such folders",
+                "those are not all of one depth with %s=VALUE at one level; rewrite the source with Spark into such "
+                "folders",
                 column->path, column->name);
     else if (shape->min_depth == 0)
         xt_fail(error, XT_ERROR_REFUSED,

@@ -18,6 +18,7 @@ typedef struct {
     /* A bit for each level: */
     guint32 escaped;    /* some string has an escape */
     guint32 misspelled; /* some value is not as Hudi spells it when it looks for that value's folder */
+    guint32 padded;     /* the same for an integer, such as 07 */
     guint32 nulls;
     guint32 unparsable;       /* some name starts or ends at its first `=` */
     gboolean lone_unparsable; /* and is a whole path */
@@ -35,7 +36,13 @@ typedef struct {
     GPtrArray *fields; /* of strings */
     gboolean hive_style;
     gboolean url_encoded;
+    /* A bit for each level of integers that is declared a decimal: Hudi would look for 7 where the folder says 07, but
+     * it compares decimals by value. */
+    guint32 as_decimal;
 } XtHudiLayout;
+
+/* The key of XtHudiLayout.as_decimal in hoodie.properties. */
+#define XT_HUDI_AS_DECIMAL_KEY "xtkit.decimal.levels"
 
 XtHudiLayout *xt_hudi_layout_read(const XtHudiConfig *config);
 /* The best layout for @shape. @needed holds the XtField of each column that only folder names can give.
@@ -45,10 +52,13 @@ XtHudiLayout *xt_hudi_layout_choose(const XtHudiShape *shape, const XtTable *tab
 void xt_hudi_layout_free(XtHudiLayout *layout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiLayout, xt_hudi_layout_free)
 
-/* Whether Hudi reads such files right, once `url_encoded` is as xt_hudi_layout_needs_encoding() says.
+/* Whether Hudi reads such files right, once xt_hudi_layout_adapt() has seen them.
  * @needed may be NULL. */
 gboolean xt_hudi_layout_fits(const XtHudiLayout *layout, const XtHudiShape *shape, const GPtrArray *needed);
-gboolean xt_hudi_layout_needs_encoding(const XtHudiLayout *layout, const XtHudiShape *shape);
+/* Turns on what the spelling of such folders calls for. Returns: whether that changed it. */
+gboolean xt_hudi_layout_adapt(XtHudiLayout *layout, const XtHudiShape *shape);
+/* The type that the target gives @field. */
+XtType xt_hudi_layout_type(const XtHudiLayout *layout, const XtField *field);
 /* Returns: (transfer full): its fields, separated by commas. */
 char *xt_hudi_layout_print(const XtHudiLayout *layout);
 

@@ -102,7 +102,7 @@ static gboolean weigh_old_layout(XtHudiPlan *plan, const GPtrArray *needed, GErr
     gboolean fits = xt_hudi_layout_fits(old, &plan->shape, needed) && has_fields(plan, old, old);
 
     if (fits && (same_fields(old, plan->layout) || !(commit->source_recreated || (is_empty && plan->shape.files)))) {
-        old->url_encoded = old->url_encoded || xt_hudi_layout_needs_encoding(old, &plan->shape);
+        plan->adapted = xt_hudi_layout_adapt(old, &plan->shape);
         xt_hudi_layout_free(plan->layout);
         plan->layout = g_steal_pointer(&old);
         plan->course = notes ? XT_HUDI_CONTINUE : XT_HUDI_ADOPT;
@@ -121,13 +121,31 @@ static gboolean weigh_old_layout(XtHudiPlan *plan, const GPtrArray *needed, GErr
     return TRUE;
 }
 
+/* Folders such as `city=New%20York` give the right values, but not to a reader that spells the name itself. */
+static gboolean accept_spelling(XtHudiPlan *plan, const GPtrArray *needed, GError *refusal, GError **error)
+{
+    plan->shape.misspelled = 0;
+    if (!(plan->layout = xt_hudi_layout_choose(&plan->shape, plan->commit->table, needed, NULL))) {
+        g_propagate_error(error, refusal);
+        return FALSE;
+    }
+    g_error_free(refusal);
+    return xt_job_risk(
+        plan->commit->target->job, "folder-spelling", error,
+        "only folder names hold the partition values, and some are not spelled as Hudi spells them, so an "
+        "equality on them finds no rows unless every reader sets "
+        "hoodie.datasource.read.file.index.listing.partition-path-prefix.analysis.enabled=false");
+}
+
 static gboolean choose_layout(XtHudiPlan *plan, GError **error)
 {
     const XtCommit *commit = plan->commit;
     g_autoptr(GPtrArray) needed = xt_hudi_layout_find_needed(commit->table, commit->survey);
+    GError *refusal = NULL;
 
     plan->course = XT_HUDI_ANEW;
-    if (!(plan->layout = xt_hudi_layout_choose(&plan->shape, commit->table, needed, error)))
+    plan->layout = xt_hudi_layout_choose(&plan->shape, commit->table, needed, &refusal);
+    if (!plan->layout && !accept_spelling(plan, needed, refusal, error))
         return FALSE;
     return commit->rebuild || commit->target->owner != XT_OWNER_SYNC || weigh_old_layout(plan, needed, error);
 }
@@ -151,10 +169,12 @@ static gboolean is_new_to_files(const XtHudiPlan *plan, const XtField *field)
 /* The statistics of the files that stay must go on covering every column, in its type. */
 static gboolean follow_schema(XtHudiPlan *plan, XtCommit *commit, GError **error)
 {
+    g_autoptr(XtHudiLayout) old_layout = xt_hudi_layout_read(plan->head->config);
     g_autoptr(XtSchema) old = read_old_schema(plan, error);
 
     if (!old)
         return FALSE;
+    commit->rewrite = commit->rewrite || plan->layout->as_decimal != old_layout->as_decimal;
     for (guint i = 0; i < plan->columns->count; i++) {
         XtHudiColumn *column = &plan->columns->items[i];
         const XtField *before = xt_field_child(old->root, xt_view_of(column->name));

@@ -23,6 +23,7 @@ typedef struct {
     /* Set by xt_hudi_plan_decide(): */
     XtHudiCourse course;
     XtHudiLayout *layout;
+    gboolean adapted;   /* the table keeps its partition fields, but not its way to spell them */
     char *schema;       /* Avro's JSON */
     XtHudiNotes *notes; /* for the new commit; those of the last one, as far as nothing has changed them yet */
     gint64 time_ms;

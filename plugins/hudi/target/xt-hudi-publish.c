@@ -457,7 +457,7 @@ static gboolean write_onward(Publisher *publisher, GError **error)
     if ((publisher->expired || clashes->stale || plan->course != XT_HUDI_CONTINUE || plan->notes->logs >= MOST_LOGS) &&
         !compact(publisher, error))
         return FALSE;
-    if (plan->course != XT_HUDI_CONTINUE || plan->layout->url_encoded != publisher->head->config->url_encoded)
+    if (plan->course != XT_HUDI_CONTINUE || plan->adapted)
         add_properties(publisher, XT_HUDI_BOTH_INDEXES);
     add_pending(publisher);
     return add_logs(publisher, stats, error) && add_commit(publisher, error);

@@ -86,12 +86,12 @@ static gboolean remove_files(XtCommit *commit, const XtFileList *files, GError *
 
 static gboolean check_fit(const XtHudiPlan *plan, const XtFileList *files, GError **error)
 {
+    XtHudiLayout trial = *plan->layout;
     XtHudiShape shape;
 
     if (!xt_hudi_shape_read(&shape, plan->commit->target->root, files, error))
         return FALSE;
-    if (!xt_hudi_layout_fits(plan->layout, &shape, NULL) ||
-        (xt_hudi_layout_needs_encoding(plan->layout, &shape) && !plan->layout->url_encoded))
+    if (!xt_hudi_layout_fits(plan->layout, &shape, NULL) || xt_hudi_layout_adapt(&trial, &shape))
         return xt_fail(error, XT_ERROR_REPLAN, "the folders of new files do not fit the Hudi target's layout");
     return xt_hudi_check_layout(plan->commit, plan->layout, &shape, error);
 }
