@@ -4,12 +4,14 @@ import argparse
 import json
 import os
 import statistics
+import sys
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from support.program import Program
+from support.tables import METADATA_FOLDERS
 
 from .delta import DeltaSource
 from .files import Source
@@ -18,7 +20,6 @@ from .iceberg import IcebergSource
 from .measure import YARDSTICKS, Sync, time_yardstick
 
 SOURCES = {"DELTA": DeltaSource, "ICEBERG": IcebergSource, "HUDI": HudiSource, "PARQUET": Source}
-TARGET_FOLDERS = {"DELTA": "_delta_log", "ICEBERG": "metadata", "HUDI": ".hoodie"}
 SMALL_COMMIT = 100
 STEADY_COMMIT = 5
 STEADY_WINDOWS = 20
@@ -37,7 +38,7 @@ DEFAULT_RUNS = {
 
 
 def written_mb(sync: Sync) -> float:
-    folders = ["_xtkit", *(TARGET_FOLDERS[target] for target in sync.targets.split(","))]
+    folders = ["_xtkit", *(METADATA_FOLDERS[target] for target in sync.targets.split(","))]
     files = (file for folder in folders for file in (sync.table / folder).rglob("*") if file.is_file())
     return sum(file.stat().st_size for file in files) / 1e6
 
@@ -86,7 +87,7 @@ def steady(source: Source, sync: Sync, files: int, commits: int) -> dict[str, An
     return {"median_seconds": medians, "ratio": ratio, "written_mb": written}
 
 
-def parse_arguments() -> argparse.Namespace:
+def parse_arguments(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument(
         "benchmark",
@@ -101,16 +102,18 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--flag", action="append", default=[], help="for xt-sync, as in --flag=--threads=1")
     parser.add_argument("--folder", type=Path, help="where tables are made, and removed again (default: TMPDIR)")
     parser.add_argument("--json", type=Path, help="also write the figures to this file")
-    arguments = parser.parse_args()
-    if arguments.source and not set((arguments.targets or "").split(",")) <= TARGET_FOLDERS.keys() - {arguments.source}:
-        parser.error(f"name targets other than the source, out of {', '.join(TARGET_FOLDERS)}")
+    arguments = parser.parse_args(words)
+    if arguments.source and not set((arguments.targets or "").split(",")) <= METADATA_FOLDERS.keys() - {
+        arguments.source
+    }:
+        parser.error(f"name targets other than the source, out of {', '.join(METADATA_FOLDERS)}")
     if arguments.commits < STEADY_WINDOWS or (arguments.files is not None and arguments.files < 1):
         parser.error(f"there must be at least one file, and {STEADY_WINDOWS} commits")
     return arguments
 
 
-def main() -> None:
-    arguments, program, results = parse_arguments(), Program.built().path, []
+def main(words: list[str]) -> None:
+    arguments, program, results = parse_arguments(words), Program.built().path, []
     runs = DEFAULT_RUNS[arguments.benchmark]
     if arguments.source:
         usual = next((files for source, _, files in runs if source == arguments.source), runs[0][2])
@@ -132,4 +135,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -12,9 +12,13 @@ from pathlib import Path
 
 from deltalake import DeltaTable
 
+from support.program import SANITIZER_OPTIONS
 from support.readers import duckdb_connection
 
 from .files import PARTITION_COLUMN
+
+# A sanitizer's finding fails the run. Nothing is set that would slow a release.
+ENVIRONMENT = os.environ | {name: SANITIZER_OPTIONS[name] for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS")}
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,8 @@ class Sync:
         # A child's peak memory starts at its parent's, so the small GNU time stands between this process and it.
         with tempfile.NamedTemporaryFile("r") as peak:
             cpu_before, start = _cpu_of_children(), time.perf_counter()
-            done = subprocess.run(["time", "-f", "%M", "-o", peak.name, *command], capture_output=True, text=True)
+            timed = ["time", "-f", "%M", "-o", peak.name, *command]
+            done = subprocess.run(timed, capture_output=True, text=True, env=ENVIRONMENT)
             seconds, cpu_seconds = time.perf_counter() - start, _cpu_of_children() - cpu_before
             if done.returncode:
                 raise RuntimeError(f"xt-sync exited with status {done.returncode}: {done.stderr}")

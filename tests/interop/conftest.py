@@ -7,7 +7,7 @@ pytest.register_assert_rewrite("support")
 
 from support.program import Program  # noqa: E402
 from support.spark import Spark  # noqa: E402
-from support.tables import copy_example  # noqa: E402
+from support.tables import append_delta, copy_example, sample  # noqa: E402
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -34,3 +34,10 @@ def spark(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Spark]:
 def people(tmp_path: Path) -> Path:
     """A copy of the bundled Hudi table: six rows, partitioned by city."""
     return copy_example("people", tmp_path)
+
+
+@pytest.fixture
+def delta(tmp_path: Path) -> Path:
+    """A Delta table of `sample(0, 10)`: one commit, and one file for each of two cities."""
+    append_delta(tmp_path / "delta", sample(0, 10), ["city"])
+    return tmp_path / "delta"

@@ -65,6 +65,7 @@ class Program:
     """An xt-sync. A crash or a sanitizer's finding always fails the test."""
 
     path: Path
+    launcher: tuple[str, ...] = ()
 
     @staticmethod
     def built() -> "Program":
@@ -73,6 +74,10 @@ class Program:
         if not path.is_file():
             raise FileNotFoundError(f"there is no {path}; run scripts/test, or set XT_SYNC")
         return Program(path)
+
+    def through(self, *launcher: str) -> "Program":
+        """The same program, started by a command such as `prlimit`."""
+        return Program(self.path, launcher)
 
     def __call__(self, table: Path | str, targets: str, *flags: object, status: int | None = DONE, **how: Any) -> Run:
         """Syncs one table, with --json. The other arguments are those of `run`."""
@@ -86,7 +91,7 @@ class Program:
         """Starts the program, for `finish` to wait for. `env` adds to the environment, and `how` goes to Popen."""
         streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
-            [str(self.path), *map(str, arguments)],
+            [*self.launcher, str(self.path), *map(str, arguments)],
             env={**os.environ, **SANITIZER_OPTIONS, **(env or {})},
             encoding="utf-8",
             **streams | how,

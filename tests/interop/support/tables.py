@@ -1,9 +1,10 @@
 """Source tables: the bundled one, and small ones written by real engines."""
 
 import hashlib
+import json
 import shutil
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,6 +15,7 @@ from pyiceberg.table import Table
 
 from .program import ROOT
 
+METADATA_FOLDERS = {"DELTA": "_delta_log", "ICEBERG": "metadata", "HUDI": ".hoodie"}
 CITIES = ("NYC", "SFO")
 
 
@@ -29,6 +31,15 @@ def fingerprint(folder: Path) -> dict[str, tuple[str, int]]:
         for path in folder.rglob("*")
         if path.is_file()
     }
+
+
+def write_config(folder: Path, datasets: Sequence[Mapping[str, object]], **top_level: object) -> Path:
+    """Replaces `folder`/config.yaml in one step, as a running sync may be reading it."""
+    lines = [f"{key}: {json.dumps(value, default=str)}" for key, value in top_level.items()]
+    lines += ["datasets:", *(f"  - {json.dumps(dataset, default=str)}" for dataset in datasets)]
+    draft = folder / "config.draft"
+    draft.write_text("\n".join(lines) + "\n")
+    return draft.replace(folder / "config.yaml")
 
 
 def sample(start: int, stop: int) -> pa.Table:
