@@ -10,7 +10,7 @@
 #define STRING_PREFIX_LENGTH 32 /* where writers cut strings, unless told otherwise */
 #define EXACT_DOUBLE_DIGITS 15
 #define LAST_ODD_ZONE_MICROS (1096 * XT_MICROS_PER_DAY) /* 1973: since then, every zone is whole minutes */
-#define WESTERNMOST_ZONE_MICROS (12 * XT_MICROS_PER_HOUR)
+#define FARTHEST_ZONE_MICROS (14 * XT_MICROS_PER_HOUR)
 #define BOTH_BOUNDS (XT_STAT_MIN | XT_STAT_MAX)
 
 typedef enum {
@@ -77,9 +77,9 @@ static Bound parse_timestamp(const XtDeltaStatsReader *reader, const XtType *typ
         margin += XT_MICROS_PER_MINUTE;
     if (is_max && time.nanos)
         margin++;
-    /* Spark reads an instant without a zone in its session's, so the bounds are wrong somewhere on earth. */
-    if (type->zoned && !time.has_zone && __builtin_add_overflow(time.micros, WESTERNMOST_ZONE_MICROS, &time.micros))
-        return BOUND_NONE;
+    /* Spark reads an instant without a zone in its session's, which may narrow the bound by this much. */
+    if (type->zoned && !time.has_zone)
+        margin -= FARTHEST_ZONE_MICROS;
     if (__builtin_add_overflow(time.micros, is_max ? margin : -margin, value))
         return BOUND_NONE;
     return margin || time.micros % XT_MICROS_PER_MILLI == 0 ? BOUND_LOOSE : BOUND_EXACT;
@@ -248,7 +248,8 @@ void xt_delta_stats_read(XtDeltaStatsReader *reader, const XtDeltaAction *action
         else if (xt_view_is(key, "tightBounds") && xt_json_peek(json) == XT_JSON_BOOL)
             is_wide = !xt_json_read_bool(json);
     }
-    drop_doubtful(reader->table->schema, file, is_wide && !reader->at_face_value);
+    if (!reader->at_face_value)
+        drop_doubtful(reader->table->schema, file, is_wide);
     /* XTable writes 0 for a row count that it does not know. */
     if (!xt_json_reader_finish(json, NULL) || (file->rows == 0 && !reader->at_face_value)) {
         file->rows = -1;

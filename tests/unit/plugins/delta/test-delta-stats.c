@@ -64,7 +64,7 @@ static const ReadCase read_cases[] = {
     { "before 1970", "timestamp_ntz", BOUNDS("'1969-12-31T23:59:59.999'", "null"), "9: 1969-12-31 23:59:59.998001..~" },
     { "seconds", "timestamp_ntz", BOUNDS("null", "'2024-01-01 00:00:01'"), "9: ..2024-01-01 00:00:01.999999~" },
     { "an instant with no zone", "timestamp", BOUNDS("'2024-01-01 00:00:01'", "'2024-01-01 00:00:01'"), "9: .." },
-    { "the same in a target", "timestamp", BOUNDS("'2024-01-01 00:00:01'", "null"), "9: 2024-01-01 12:00:01..~",
+    { "the same in a target", "timestamp", BOUNDS("'2024-01-01 00:00:01'", "null"), "9: 2024-01-01 14:00:01..~",
       .at_face_value = TRUE },
     { "short strings", "string", BOUNDS("''", "'b'"), "9: ..b" },
     { "a cut string", "string", BOUNDS("null", "'" A31 "z'"), "9: .." A30 "b~" },

@@ -1,0 +1,53 @@
+"""Delta tables that delta-rs wrote, as sources."""
+
+from pathlib import Path
+
+import pytest
+from deltalake import DeltaTable
+from support.program import FAILED, Program
+from support.readers import iceberg_table, read, rows_of
+from support.tables import append_delta, sample
+
+
+def test_commits_keep_their_kind(sync: Program, tmp_path: Path) -> None:
+    table = tmp_path / "t"
+    append_delta(table, sample(0, 4), ["city"])
+    sync(table, "ICEBERG")
+    append_delta(table, sample(4, 8), ["city"])
+    DeltaTable(table).optimize.compact()
+    DeltaTable(table).create_checkpoint()
+    DeltaTable(table).delete("city = 'SFO'")
+    assert sync(table, "ICEBERG").target("ICEBERG")["mode"] == "incremental"
+    kinds = [snapshot.summary.operation.value for snapshot in iceberg_table(table).snapshots() if snapshot.summary]
+    assert kinds == ["append", "append", "replace", "delete"]
+    assert [row["id"] for row in read("ICEBERG", table)] == [0, 2, 4, 6]
+
+
+@pytest.mark.parametrize("as_struct", [False, True])
+def test_a_cleaned_log_is_read_from_its_checkpoint(sync: Program, tmp_path: Path, as_struct: bool) -> None:
+    table = tmp_path / "t"
+    append_delta(table, sample(0, 4))
+    sync(table, "ICEBERG")
+    DeltaTable(table).alter.set_table_properties(
+        {
+            "delta.checkpoint.writeStatsAsStruct": str(as_struct).lower(),
+            "delta.checkpoint.writeStatsAsJson": str(not as_struct).lower(),
+        }
+    )
+    append_delta(table, sample(4, 8))
+    DeltaTable(table).create_checkpoint()
+    for version in range(2):
+        (table / "_delta_log" / f"{version:020}.json").unlink()
+    assert "no longer holds" in sync(table, "ICEBERG", "--stats", "source").target("ICEBERG")["reason"]
+    assert read("ICEBERG", table) == rows_of(sample(0, 8))
+    assert len(list(iceberg_table(table).scan("id = 2").plan_files())) == 1
+
+
+def test_a_cut_checkpoint_is_an_error(sync: Program, tmp_path: Path) -> None:
+    table = tmp_path / "t"
+    append_delta(table, sample(0, 4))
+    DeltaTable(table).create_checkpoint()
+    (checkpoint,) = (table / "_delta_log").glob("*.parquet")
+    checkpoint.write_bytes(checkpoint.read_bytes()[:-100])
+    (message,) = sync(table, "ICEBERG", status=FAILED).errors
+    assert str(checkpoint) in message
