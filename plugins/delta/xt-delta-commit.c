@@ -20,7 +20,8 @@ typedef struct {
     const XtDeltaTarget *target;
     gint64 now_ms;
     atomic_bool *spoiled;
-    atomic_bool has_outside_files, has_odd_entries, has_vectors;
+    atomic_uint misled_readers; /* XtReaders that fail on the absolute paths so far */
+    atomic_bool has_odd_entries, has_vectors;
     XtDeltaHead head;
     XtDeltaEncoder *encoder;
 
@@ -50,18 +51,21 @@ gboolean xt_delta_commit_begin(XtCommit *commit, GError **error)
 
 static void note_place(const XtCommit *commit, const XtFile *file)
 {
+    XtView root = xt_view_of(commit->target->root);
+    gboolean is_local = xt_location_is_local(file->path) && xt_location_is_local(root);
+    guint readers = XT_READER_TRINO | (is_local ? 0 : XT_READER_DUCKDB);
     Commit *self = commit->data;
 
-    if (!self->has_outside_files && !file->content &&
-        !xt_location_below(file->path, xt_view_of(commit->target->root), NULL))
-        self->has_outside_files = TRUE;
+    if ((self->misled_readers & readers) != readers && !file->content && !xt_location_below(file->path, root, NULL))
+        self->misled_readers |= readers;
 }
 
 static gboolean warn_about_places(const XtCommit *commit, GError **error)
 {
-    return !((Commit *)commit->data)->has_outside_files ||
-           xt_job_reader_limit(commit->target->job, XT_READER_TRINO, error,
-                               "may fail on the Delta table, because some data files lie outside its folder");
+    XtReaders readers = ((Commit *)commit->data)->misled_readers;
+
+    return !readers || xt_job_reader_limit(commit->target->job, readers, error,
+                                           "may fail on the Delta table, because data files lie outside its folder");
 }
 
 gboolean xt_delta_commit_observe(XtCommit *commit, const XtFileList *files, GError **error)

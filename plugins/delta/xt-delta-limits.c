@@ -71,6 +71,10 @@ static gboolean check_field(XtJob *job, const XtSurvey *survey, const XtField *f
                      "%s lacks column %s, which Delta would read as null instead of its default; rewrite such files",
                      layout->example, field->path))
         return FALSE;
+    if (strchr(field->name, '.') &&
+        !xt_job_reader_limit(job, XT_READER_DUCKDB, error,
+                             "fails when it filters the Delta table on %s, because the name has a dot", field->path))
+        return FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(reader_limits); i++) {
         if (reader_limits[i].kind != ANY_KIND && reader_limits[i].kind != field->type.kind)
             continue;

@@ -56,7 +56,8 @@ void xt_delta_path_spell(XtBuffer *out, const char *root, XtView location)
     if (!xt_location_below(location, xt_view_of(root), &path)) {
         XtView origin = xt_location_origin(location);
 
-        xt_buffer_put_view(out, origin.len ? origin : xt_view_of("file://"));
+        /* DuckDB takes any URI with a scheme for a relative path, so a local table's local files get none. */
+        xt_buffer_put_view(out, origin.len || xt_location_is_local(xt_view_of(root)) ? origin : xt_view_of("file://"));
         path = xt_view_slice(location, origin.len, location.len - origin.len);
     }
     escape(out, path);

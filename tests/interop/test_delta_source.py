@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from deltalake import DeltaTable
+
 from support.program import FAILED, Program
 from support.readers import iceberg_table, read, rows_of
 from support.tables import append_delta, sample

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, QueryBuilder
+
 from support.program import REFUSED, Program
 from support.readers import Rows, read, rows_of
 from support.spark import Spark

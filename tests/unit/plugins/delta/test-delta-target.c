@@ -418,7 +418,7 @@ static const PathCase path_cases[] = {
     { "escapes", "/t/k=a%2Fb c+d/f#1", "k=a%252Fb%20c+d/f%231" },
     { "a colon", "/t/a:b/f", "a%3Ab/f" },
     { "letters stay, and wide spaces do not", "/t/\xc3\xa8\xe3\x80\x80\xff", "\xc3\xa8%E3%80%80%FF" },
-    { "a folder with the root's name at its start", "/t2/a b", "file:///t2/a%20b" },
+    { "a folder with the root's name at its start", "/t2/a b", "/t2/a%20b" },
     { "another store", "s3://bucket/a b", "s3://bucket/a%20b" },
 };
 
