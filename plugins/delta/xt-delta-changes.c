@@ -8,6 +8,7 @@
 enum {
     ADDED = 1 << 0,
     REMOVED = 1 << 1,
+    OLD = 1 << 2, /* the file was written before the previous commit */
 };
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
     gint64 previous_ms; /* the time of the commit before */
     XtDigestSet *keys, *locations;
     atomic_size_t removals, live_removals;
-    atomic_bool may_add_again;
+    atomic_long suspects; /* old files that are added, and not also removed as when their vector changes */
 } Check;
 
 static void check_clear(Check *check)
@@ -63,14 +64,17 @@ static gboolean note_actions(XtDeltaActions *actions, gpointer data, GError **er
     for (guint i = 0; i < actions->items->len; i++) {
         const XtDeltaAction *action = xt_delta_actions_at(actions, i);
         guint8 mark = action->is_remove ? REMOVED : ADDED;
+        guint8 age = !action->is_remove && action->time_ms < check->previous_ms ? OLD : 0;
+        guint8 before = xt_digest_set_add(check->locations, xt_digest(action->location), mark | age);
 
-        if (xt_digest_set_add(check->keys, action->key, mark) ||
-            (xt_digest_set_add(check->locations, xt_digest(action->location), mark) & mark))
+        if (xt_digest_set_add(check->keys, action->key, mark) || (before & mark))
             return fail_replan(check, "names one file twice", error);
         if (action->is_remove)
             check->removals++;
-        else if (action->time_ms < check->previous_ms)
-            check->may_add_again = TRUE;
+        if (age && !before)
+            check->suspects++;
+        else if (before & OLD)
+            check->suspects--;
     }
     return TRUE;
 }
@@ -103,7 +107,7 @@ gboolean xt_delta_changes_check(XtDeltaLog *log, const XtDeltaFile *commit, GErr
         !xt_delta_log_segment(log, commit->version - 1, &before, error))
         return FALSE;
     /* A file written after the commit before cannot have been live in it. That spares a large table the listing. */
-    if (!check.may_add_again && !xt_delta_segment_is_small(&before))
+    if (check.suspects == 0 && !xt_delta_segment_is_small(&before))
         return TRUE;
     return xt_delta_replay(&before, 0, compare_live, &check, error) &&
            (check.live_removals == check.removals || fail_replan(&check, "removes a file that is not live", error));

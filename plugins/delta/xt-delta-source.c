@@ -34,24 +34,27 @@ static gboolean load_base(XtDeltaLog *log, XtDeltaHead *head, GError **error)
     return xt_delta_head_load(head, &segment, XT_DELTA_METADATA, error);
 }
 
+/* A damaged target is still a target, as long as one of its commits says so. */
+static gboolean is_synced(XtDeltaLog *log)
+{
+    g_auto(XtDeltaHead) head = { 0 };
+    gboolean found = load_base(log, &head, NULL);
+
+    for (gsize i = log->commit_count; i > 0 && !found; i--)
+        found = xt_delta_head_read(&head, log->job, &log->commits[i - 1], 0, NULL) && head.metadata;
+    return xt_delta_head_property(&head, XT_WATERMARK_KEY) != NULL;
+}
+
 static gboolean probe(XtJob *job, const char *location, XtPresence *presence, GError **error)
 {
     g_autoptr(XtDeltaLog) log = xt_delta_log_open(job, location, error);
-    g_auto(XtDeltaHead) head = { 0 };
-    gsize next;
 
     if (!log)
         return FALSE;
-    *presence = log->version == XT_DELTA_NO_VERSION ? XT_PRESENCE_NONE : XT_PRESENCE_NATIVE;
-    if (*presence == XT_PRESENCE_NONE)
-        return TRUE;
-    /* A damaged target is still a target, as long as one of its commits says so. */
-    for (next = load_base(log, &head, NULL) ? 0 : log->commit_count; next > 0 && !head.metadata; next--) {
-        if (!xt_delta_head_read(&head, job, &log->commits[next - 1], 0, NULL))
-            continue;
-    }
-    if (xt_delta_head_property(&head, XT_WATERMARK_KEY))
-        *presence = XT_PRESENCE_SYNCED;
+    if (log->version == XT_DELTA_NO_VERSION)
+        *presence = XT_PRESENCE_NONE;
+    else
+        *presence = is_synced(log) ? XT_PRESENCE_SYNCED : XT_PRESENCE_NATIVE;
     return TRUE;
 }
 

@@ -228,6 +228,26 @@ static void test_history(void **state)
         assert_true(tokens->len == 1 && g_str_equal(tokens->pdata[0], source->token));
 }
 
+/* A v2 checkpoint never counts as small, so only the files' times decide whether it is read. */
+static const LogCase large_change_cases[] = {
+    { "a new file needs no look",
+      { NULL, "{}", ADD_WITH("b", ",'modificationTime':9000000000000") },
+      "b",
+      .other_name = V2_CHECKPOINT,
+      .other = START "{'sidecar':{'path':'absent.parquet'}}" },
+    { "nor does a new vector",
+      { NULL, "{}", ADD_WITH("a", SIX_ROWS) REMOVE("a") },
+      "-a a{6 rows}",
+      .other_name = V2_CHECKPOINT,
+      .other = START "{'sidecar':{'path':'absent.parquet'}}" },
+    { "an old file does",
+      { NULL, "{}", ADD("a") },
+      "lists a live file",
+      XT_ERROR_REPLAN,
+      V2_CHECKPOINT,
+      START ADD("a") },
+};
+
 static void test_zoneless_partition_warns(void **state)
 {
     g_autoptr(XtDeltaTest) test = xt_delta_test_new();
@@ -244,6 +264,6 @@ int main(void)
     const struct CMUnitTest tests[] = { cmocka_unit_test(test_zoneless_partition_warns) };
 
     return xt_test_run_cases(live_cases, test_live_files) + xt_test_run_cases(change_cases, test_changes) +
-           xt_test_run_cases(chunk_cases, test_chunks) + xt_test_run_cases(history_cases, test_history) +
-           cmocka_run_group_tests(tests, NULL, NULL);
+           xt_test_run_cases(large_change_cases, test_changes) + xt_test_run_cases(chunk_cases, test_chunks) +
+           xt_test_run_cases(history_cases, test_history) + cmocka_run_group_tests(tests, NULL, NULL);
 }
