@@ -1,10 +1,11 @@
 plugin_sources += files(
-  'merge/xt-hudi-avro.c',
+  'merge/xt-hudi-avro-rows.c',
   'merge/xt-hudi-block.c',
   'merge/xt-hudi-cell.c',
   'merge/xt-hudi-content.c',
   'merge/xt-hudi-merge.c',
-  'merge/xt-hudi-parquet.c',
+  'merge/xt-hudi-merged.c',
+  'merge/xt-hudi-parquet-rows.c',
   'merge/xt-hudi-rules.c',
   'xt-hudi-archive.c',
   'xt-hudi-emitter.c',

@@ -1,6 +1,6 @@
 #include "xt-hudi-archive.h"
 
-#include "xt-hudi-parquet.h"
+#include "xt-hudi-parquet-rows.h"
 #include "xt-location.h"
 
 struct XtHudiArchive {
@@ -36,15 +36,15 @@ static gboolean may_hold(const char *name, const char *time)
 static gboolean read_rows(XtHudiArchive *archive, XtInput *input, GError **error)
 {
     g_autoptr(XtSchema) schema = xt_schema_new();
-    g_autoptr(XtHudiParquet) file = NULL;
+    g_autoptr(XtHudiParquetRows) file = NULL;
 
     xt_field_add(schema->root, "instantTime", (XtType){ .kind = XT_TYPE_STRING });
     xt_field_add(schema->root, "completionTime", (XtType){ .kind = XT_TYPE_STRING });
-    if (!(file = xt_hudi_parquet_open(input, 0, xt_input_size(input), schema, NULL, error)))
+    if (!(file = xt_hudi_parquet_rows_open(input, 0, xt_input_size(input), schema, NULL, error)))
         return FALSE;
-    for (guint64 row = 0; row < xt_hudi_parquet_rows(file); row++) {
+    for (guint64 row = 0; row < xt_hudi_parquet_rows_count(file); row++) {
         g_auto(XtArena) arena = { 0 };
-        const XtHudiCell *cells = xt_hudi_parquet_read(file, row, &arena, error);
+        const XtHudiCell *cells = xt_hudi_parquet_rows_read(file, row, &arena, error);
 
         if (!cells)
             return FALSE;

@@ -96,13 +96,12 @@ static gboolean add_base(Task *task, XtView partition, const XtHudiSlice *slice,
     file->size = base->size;
     file->modified_ms = base->modified_ms;
     file->mask = merged->mask ? xt_bitmap_ref(merged->mask) : NULL;
-    if (emitter->scan->flags & XT_SCAN_NATIVE)
-        file->native = xt_arena_copy(&task->batch->arena, base->name);
     if (emitter->stats && !xt_hudi_stats_fill(emitter->stats, partition, task->batch, file, error))
         return FALSE;
-    /* Some writers leave the count at 0, so only a footer is believed in that. */
-    if (merged->mask || (base->write && base->write->rows > 0))
-        file->rows = merged->mask ? merged->base_rows : base->write->rows;
+    if (merged->mask)
+        file->rows = merged->base_rows;
+    else if (file->rows < 0 && base->write && base->write->rows > 0) /* XTable leaves some counts at 0 */
+        file->rows = base->write->rows;
     return add_partition(task, partition, file, error);
 }
 

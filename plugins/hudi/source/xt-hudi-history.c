@@ -62,11 +62,16 @@ gboolean xt_hudi_history(XtHudiTable *table, const char *since, guint limit, GPt
     g_autoptr(GArray) completions = g_array_new(FALSE, FALSE, sizeof(Completion));
     g_autoptr(XtHudiRevision) version = NULL;
     const XtHudiInstant *commit = NULL;
+    gboolean external;
 
     if (g_str_equal(since, table->newest->token))
         return TRUE;
-    if (!(version = xt_hudi_revision_parse(table->timeline, since, error)))
+    if (!(version = xt_hudi_revision_parse(table->timeline, since, error)) ||
+        !xt_hudi_table_is_external(table, &external, error))
         return FALSE;
+    if (external)
+        return xt_fail(error, XT_ERROR_REPLAN,
+                       "the source is a sync's target, whose commits need not name their files");
     for (gsize i = 0; i < table->timeline->count; i++) {
         Completion completion = { .commit = &table->timeline->instants[i] };
 

@@ -229,7 +229,12 @@ static gboolean check_still_kept(const XtHudiTable *table, const XtHudiRevision 
 {
     g_autoptr(XtHudiTimeline) now = xt_hudi_timeline_read(table->job, table->root, table->config, XT_LIST_NAMES, error);
 
-    return now && xt_hudi_history_check_kept(table, now, version, error);
+    if (!now)
+        return FALSE;
+    if (xt_hudi_history_check_kept(table, now, version, error))
+        return TRUE;
+    g_prefix_error(error, "sync again, as the table changed while it was being listed: ");
+    return FALSE;
 }
 
 gboolean xt_hudi_scan(XtSnapshot *loaded, XtScan *scan, GError **error)
@@ -314,9 +319,6 @@ gboolean xt_hudi_changes(XtSnapshot *loaded, XtScan *scan, GError **error)
         return xt_fail(error, XT_ERROR_REPLAN, "instant %s is not on the way from the last sync", loaded->version);
     if (!(pass.commit = step->commit))
         return TRUE;
-    /* A sync may list or unlist a file without saying so in its commit. */
-    if (snapshot->external)
-        return xt_fail(error, XT_ERROR_REPLAN, "the commits of a synced table need not name all that they change");
     if (!pass_start(&pass, snapshot, error) || !(commit = xt_hudi_table_commit(table, pass.commit, error)) ||
         !(pass.previous = xt_hudi_revision_parse(table->timeline, step->previous, error)) ||
         (may_hide_cleaning(table->timeline) &&

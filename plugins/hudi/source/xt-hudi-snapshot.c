@@ -3,7 +3,6 @@
 #include "xt-footer.h"
 #include "xt-hudi-schema.h"
 #include "xt-hudi-slice.h"
-#include "xt-target.h"
 
 /* Where the schema comes from. */
 typedef struct {
@@ -131,18 +130,6 @@ static void add_keys(XtTable *table, const XtHudiConfig *config)
     }
 }
 
-static gboolean find_external(XtHudiSnapshot *snapshot, const GPtrArray *instants, GError **error)
-{
-    for (guint i = instants->len; !snapshot->source->config->meta_fields && !snapshot->external && i-- > 0;) {
-        const XtHudiCommit *commit = xt_hudi_table_commit(snapshot->source, instants->pdata[i], error);
-
-        if (!commit)
-            return FALSE;
-        snapshot->external = xt_hudi_commit_extra(commit, XT_WATERMARK_KEY) != NULL;
-    }
-    return TRUE;
-}
-
 static gboolean load_table(XtHudiSnapshot *snapshot, XtSnapshot *loaded, GError **error)
 {
     XtHudiTable *source = snapshot->source;
@@ -153,7 +140,8 @@ static gboolean load_table(XtHudiSnapshot *snapshot, XtSnapshot *loaded, GError 
     Origin origin = { 0 };
 
     snapshot->unstored = config->drops_partition_columns ? xt_hudi_partition_fields(config) : g_new0(char *, 1);
-    if (!find_external(snapshot, instants, error) || !find_origin(source, instants, &origin, error))
+    if (!xt_hudi_table_is_external(source, &snapshot->external, error) ||
+        !find_origin(source, instants, &origin, error))
         return FALSE;
     if (!(schema = read_schema(snapshot, &origin, &avro, error))) {
         blame_origin(source, &origin, error);
@@ -190,6 +178,7 @@ gboolean xt_hudi_snapshot_load(XtSnapshot *loaded, GError **error)
     XtHudiTable *source = snapshot->source = loaded->source->data;
 
     snapshot->avro_cache = xt_avro_cache_new();
+    snapshot->merges = xt_hudi_merge_cache_new();
     snapshot->version = source->newest;
     if (!g_str_equal(loaded->token, source->newest->token) &&
         !(snapshot->version = snapshot->older = xt_hudi_revision_parse(source->timeline, loaded->token, error)))
@@ -209,6 +198,7 @@ void xt_hudi_snapshot_unload(XtSnapshot *loaded)
     xt_hudi_partitioning_free(snapshot->partitioning);
     xt_hudi_evolution_free(snapshot->evolution);
     xt_hudi_revision_free(snapshot->older);
+    xt_hudi_merge_cache_free(snapshot->merges);
     xt_avro_cache_free(snapshot->avro_cache);
     g_strfreev(snapshot->unstored);
     g_free(snapshot);

@@ -1,6 +1,7 @@
-/* xt-hudi-snapshot.h: all that is needed to give the files of one version. Immutable once loaded. */
+/* xt-hudi-snapshot.h: all that is needed to give the files of one version. Threads may share it. */
 #pragma once
 #include "xt-hudi-evolution.h"
+#include "xt-hudi-merged.h"
 #include "xt-hudi-partitioning.h"
 #include "xt-hudi-rules.h"
 
@@ -8,13 +9,14 @@ typedef struct {
     XtHudiTable *source;
     const XtHudiRevision *version;
     const XtTable *table; /* the core owns it */
-    gboolean external;    /* a sync wrote it: its files are another format's, and only the metadata table lists them */
+    gboolean external;    /* xt_hudi_table_is_external() */
     GStrv unstored;       /* the columns that only folder names hold */
     XtHudiPartitioning *partitioning;
     XtHudiEvolution *evolution; /* NULL without schema on read */
     XtHudiRules *rules;         /* NULL if logs cannot be merged */
     GError *no_rules;           /* and why, which matters only once a log is live */
     XtAvroCache *avro_cache;
+    XtHudiMergeCache *merges;
 
     XtHudiRevision *older; /* private: @version, unless it is the newest */
 } XtHudiSnapshot;

@@ -1,5 +1,7 @@
 #include "xt-hudi-table.h"
 
+#include "xt-target.h"
+
 static gboolean check_supported(const XtHudiConfig *config, GError **error)
 {
     const char *format = xt_hudi_config_get(config, "hoodie.table.format", "native");
@@ -89,6 +91,21 @@ GPtrArray *xt_hudi_table_list_commits(const XtHudiTable *table, const XtHudiRevi
             g_ptr_array_add(instants, &table->timeline->instants[i]);
     }
     return instants;
+}
+
+gboolean xt_hudi_table_is_external(XtHudiTable *table, gboolean *external, GError **error)
+{
+    g_autoptr(GPtrArray) instants = xt_hudi_table_list_commits(table, table->newest);
+
+    *external = FALSE;
+    for (guint i = instants->len; !table->config->meta_fields && !*external && i-- > 0;) {
+        const XtHudiCommit *commit = xt_hudi_table_commit(table, instants->pdata[i], error);
+
+        if (!commit)
+            return FALSE;
+        *external = xt_hudi_commit_extra(commit, XT_WATERMARK_KEY) != NULL;
+    }
+    return TRUE;
 }
 
 gboolean xt_hudi_table_metadata(XtHudiTable *table, gboolean needed, XtHudiMetadata **metadata, GError **error)

@@ -36,6 +36,8 @@ XT_CHECKED gboolean xt_hudi_table_read_commits(XtHudiTable *table, const GPtrArr
 /* Returns: (transfer container): the active commits of @version, oldest first. */
 GPtrArray *xt_hudi_table_list_commits(const XtHudiTable *table, const XtHudiRevision *version);
 
+/* Whether a sync made it: its files are then another format's, and only the metadata table lists them. */
+XT_CHECKED gboolean xt_hudi_table_is_external(XtHudiTable *table, gboolean *external, GError **error);
 /* Sets @metadata (transfer none) to its metadata table, or to NULL if it has none that is complete and current.
  * One that cannot be read is an error if @needed, and otherwise a warning. */
 XT_CHECKED gboolean xt_hudi_table_metadata(XtHudiTable *table, gboolean needed, XtHudiMetadata **metadata,

@@ -2,8 +2,8 @@
 
 #include "xt-avro-decode.h"
 #include "xt-decimal.h"
-#include "xt-hudi-avro.h"
-#include "xt-hudi-parquet.h"
+#include "xt-hudi-avro-rows.h"
+#include "xt-hudi-parquet-rows.h"
 
 #define FIRST_AVRO_DELETE_VERSION 3
 #define WRAPPED_DECIMAL_SCALE 15
@@ -51,7 +51,8 @@ static gboolean read_avro_rows(const XtHudiBlockReader *reader, const XtHudiBloc
 {
     g_auto(XtBuffer) scratch = { 0 };
     g_auto(XtArena) planning = { 0 };
-    const XtHudiAvro *plan = xt_hudi_avro_plan(stored, reader->rules->schema, reader->written, &planning, error);
+    const XtHudiAvroRows *plan =
+        xt_hudi_avro_rows_plan(stored, reader->rules->schema, reader->written, &planning, error);
     guint64 count, size;
 
     if (!plan || !xt_cursor_skip(content, 4, error) || !xt_cursor_read_be(content, 4, &count, error))
@@ -64,7 +65,7 @@ static gboolean read_avro_rows(const XtHudiBlockReader *reader, const XtHudiBloc
         if (!xt_cursor_read_be(content, 4, &size, error) || !xt_cursor_take(content, size, &bytes, error))
             return FALSE;
         cursor = xt_cursor(bytes);
-        if (!(row = xt_hudi_avro_read(plan, &cursor, reader->arena, error)))
+        if (!(row = xt_hudi_avro_rows_read(plan, &cursor, reader->arena, error)))
             return FALSE;
         if (xt_cursor_left(&cursor) > 0)
             return xt_fail(error, XT_ERROR_CORRUPT, "a record is longer than its schema");
@@ -77,13 +78,13 @@ static gboolean read_avro_rows(const XtHudiBlockReader *reader, const XtHudiBloc
 static gboolean read_parquet_rows(const XtHudiBlockReader *reader, XtHudiLog *log, const XtHudiBlock *block,
                                   GError **error)
 {
-    g_autoptr(XtHudiParquet) file =
-        xt_hudi_parquet_open(xt_hudi_log_input(log), block->content_offset, block->content_size, reader->rules->schema,
-                             reader->written, error);
+    g_autoptr(XtHudiParquetRows) file =
+        xt_hudi_parquet_rows_open(xt_hudi_log_input(log), block->content_offset, block->content_size,
+                                  reader->rules->schema, reader->written, error);
     g_auto(XtBuffer) scratch = { 0 };
 
-    for (guint64 position = 0; file && position < xt_hudi_parquet_rows(file); position++) {
-        XtHudiCell *row = xt_hudi_parquet_read(file, position, reader->arena, error);
+    for (guint64 position = 0; file && position < xt_hudi_parquet_rows_count(file); position++) {
+        XtHudiCell *row = xt_hudi_parquet_rows_read(file, position, reader->arena, error);
 
         if (!row || !give_row(reader, block, row, &scratch, error))
             return FALSE;

@@ -3,7 +3,7 @@
 #include "xt-bitmap.h"
 #include "xt-hudi-block.h"
 #include "xt-hudi-content.h"
-#include "xt-hudi-parquet.h"
+#include "xt-hudi-parquet-rows.h"
 #include "xt-key-merge.h"
 
 #define WAY_OUT "run a compaction on the source, or pass --view read-optimized to leave the logs out"
@@ -213,11 +213,12 @@ static gboolean meet_base_row(const XtRow *row, gpointer data, GError **error)
 static gboolean mix_rows(Merge *merge, XtInput *input, const XtSchema *written, GError **error)
 {
     const XtHudiRules *rules = merge->rules;
-    g_autoptr(XtHudiParquet) file = xt_hudi_parquet_open(input, 0, xt_input_size(input), rules->schema, written, error);
+    g_autoptr(XtHudiParquetRows) file =
+        xt_hudi_parquet_rows_open(input, 0, xt_input_size(input), rules->schema, written, error);
 
     for (guint i = 0; file && i < merge->mixes->len; i++) {
         const Mix *mix = &g_array_index(merge->mixes, Mix, i);
-        XtHudiRecord base = { .cells = xt_hudi_parquet_read(file, mix->position, &merge->arena, error) };
+        XtHudiRecord base = { .cells = xt_hudi_parquet_rows_read(file, mix->position, &merge->arena, error) };
 
         if (!base.cells)
             return FALSE;
@@ -297,8 +298,8 @@ static gboolean run(Merge *merge, GError **error)
            write_content(merge, error);
 }
 
-gboolean xt_hudi_merge(const XtHudiSnapshot *snapshot, const XtHudiRevision *version, XtView partition,
-                       const XtHudiSlice *slice, XtHudiMerged *merged, GError **error)
+static gboolean merge_anew(const XtHudiSnapshot *snapshot, const XtHudiRevision *version, XtView partition,
+                           const XtHudiSlice *slice, XtHudiMerged *merged, GError **error)
 {
     g_auto(Merge) merge = {
         .snapshot = snapshot,
@@ -323,9 +324,16 @@ gboolean xt_hudi_merge(const XtHudiSnapshot *snapshot, const XtHudiRevision *ver
     return FALSE;
 }
 
-void xt_hudi_merged_clear(XtHudiMerged *merged)
+gboolean xt_hudi_merge(const XtHudiSnapshot *snapshot, const XtHudiRevision *version, XtView partition,
+                       const XtHudiSlice *slice, XtHudiMerged *merged, GError **error)
 {
-    xt_bitmap_unref(merged->mask);
-    g_clear_pointer(&merged->content, g_bytes_unref);
-    g_free(merged->content_name);
+    g_autofree char *key =
+        g_strdup_printf("%s %.*s/%.*s", version->token, XT_VIEW_ARGS(partition), XT_VIEW_ARGS(slice->logs[0].name));
+
+    if (xt_hudi_merge_cache_get(snapshot->merges, key, merged))
+        return TRUE;
+    if (!merge_anew(snapshot, version, partition, slice, merged, error))
+        return FALSE;
+    xt_hudi_merge_cache_put(snapshot->merges, key, merged);
+    return TRUE;
 }

@@ -9,7 +9,7 @@
 #include "xt-hudi-content.h"
 #include "xt-hudi-log.h"
 #include "xt-hudi-name.h"
-#include "xt-hudi-parquet.h"
+#include "xt-hudi-parquet-rows.h"
 #include "xt-hudi-schema.h"
 #include "xt-hudi-source.h"
 #include "xt-json-writer.h"
@@ -303,15 +303,15 @@ static void describe_content(XtForge *forge, XtBuffer *out, const XtSchema *sche
     g_autoptr(XtTestFolder) folder = xt_test_folder_new();
     g_autofree char *path = g_build_filename(folder, file->path.text, NULL);
     g_autoptr(XtInput) input = NULL;
-    g_autoptr(XtHudiParquet) rows = NULL;
+    g_autoptr(XtHudiParquetRows) rows = NULL;
     g_auto(XtArena) arena = { 0 };
 
     xt_test_write(folder, file->path.text, xt_view_of_bytes(file->content));
     input = xt_input_open(forge->job, path, -1, NULL);
-    assert_non_null(rows = xt_hudi_parquet_open(input, 0, (guint64)file->size, schema, NULL, NULL));
-    assert_int_equal(xt_hudi_parquet_rows(rows), file->rows);
-    for (guint64 row = 0; row < xt_hudi_parquet_rows(rows); row++) {
-        const XtHudiCell *cells = xt_hudi_parquet_read(rows, row, &arena, NULL);
+    assert_non_null(rows = xt_hudi_parquet_rows_open(input, 0, (guint64)file->size, schema, NULL, NULL));
+    assert_int_equal(xt_hudi_parquet_rows_count(rows), file->rows);
+    for (guint64 row = 0; row < xt_hudi_parquet_rows_count(rows); row++) {
+        const XtHudiCell *cells = xt_hudi_parquet_rows_read(rows, row, &arena, NULL);
 
         for (guint i = 0; i < 3; i++) {
             xt_buffer_put_byte(out, i > 0 ? ':' : row > 0 ? ',' : '(');

@@ -1,4 +1,4 @@
-#include "xt-hudi-parquet.h"
+#include "xt-hudi-parquet-rows.h"
 
 #include "xt-calendar.h"
 #include "xt-cursor.h"
@@ -19,7 +19,7 @@ struct Node {
     guint count;
 };
 
-struct XtHudiParquet {
+struct XtHudiParquetRows {
     XtInput *input;
     guint64 offset;
     XtParquetInput parquet;
@@ -35,7 +35,7 @@ struct XtHudiParquet {
 
 static GBytes *read_range(gpointer data, guint64 offset, gsize length, GError **error)
 {
-    const XtHudiParquet *file = data;
+    const XtHudiParquetRows *file = data;
 
     return xt_input_read(file->input, file->offset + offset, length, error);
 }
@@ -125,10 +125,10 @@ static gboolean plan_field(Node *node, const XtParquetField *stored, XtHudiMatch
     return stored->type != XT_PARQUET_GROUP || plan_items(node, arena, error);
 }
 
-XtHudiParquet *xt_hudi_parquet_open(XtInput *input, guint64 offset, guint64 size, const XtSchema *schema,
-                                    const XtSchema *written, GError **error)
+XtHudiParquetRows *xt_hudi_parquet_rows_open(XtInput *input, guint64 offset, guint64 size, const XtSchema *schema,
+                                             const XtSchema *written, GError **error)
 {
-    g_autoptr(XtHudiParquet) file = g_new0(XtHudiParquet, 1);
+    g_autoptr(XtHudiParquetRows) file = g_new0(XtHudiParquetRows, 1);
 
     file->input = input;
     file->offset = offset;
@@ -140,18 +140,18 @@ XtHudiParquet *xt_hudi_parquet_open(XtInput *input, guint64 offset, guint64 size
     return plan_members(&file->root, &file->plan, error) ? g_steal_pointer(&file) : NULL;
 }
 
-guint64 xt_hudi_parquet_rows(const XtHudiParquet *file)
+guint64 xt_hudi_parquet_rows_count(const XtHudiParquetRows *file)
 {
     return (guint64)file->footer->n_rows;
 }
 
-static void close_columns(XtHudiParquet *file)
+static void close_columns(XtHudiParquetRows *file)
 {
     for (guint leaf = 0; file->columns && leaf < file->footer->schema.n_leaves; leaf++)
         g_clear_pointer(&file->columns[leaf], xt_parquet_column_free);
 }
 
-void xt_hudi_parquet_free(XtHudiParquet *file)
+void xt_hudi_parquet_rows_free(XtHudiParquetRows *file)
 {
     if (!file)
         return;
@@ -165,7 +165,7 @@ void xt_hudi_parquet_free(XtHudiParquet *file)
 /* ---- Rows ---- */
 
 /* Moves each leaf below @stored past one value of it. */
-static gboolean skip_value(XtHudiParquet *file, const XtParquetField *stored, guint repetition, GError **error)
+static gboolean skip_value(XtHudiParquetRows *file, const XtParquetField *stored, guint repetition, GError **error)
 {
     for (guint leaf = stored->leaf; leaf < stored->leaf + stored->n_leaves; leaf++) {
         XtParquetColumn *column = file->columns[leaf];
@@ -180,7 +180,7 @@ static gboolean skip_value(XtHudiParquet *file, const XtParquetField *stored, gu
     return TRUE;
 }
 
-static gboolean read_leaf(XtHudiParquet *file, const Node *node, XtHudiCell *cell, XtArena *arena, GError **error)
+static gboolean read_leaf(XtHudiParquetRows *file, const Node *node, XtHudiCell *cell, XtArena *arena, GError **error)
 {
     const XtType *type = &node->match.now->type;
     XtParquetValue value;
@@ -215,9 +215,10 @@ static gboolean read_leaf(XtHudiParquet *file, const Node *node, XtHudiCell *cel
     return TRUE;
 }
 
-static gboolean read_field(XtHudiParquet *file, const Node *node, XtHudiCell *cell, XtArena *arena, GError **error);
+static gboolean read_field(XtHudiParquetRows *file, const Node *node, XtHudiCell *cell, XtArena *arena, GError **error);
 
-static gboolean read_members(XtHudiParquet *file, const Node *node, XtHudiCell *cell, XtArena *arena, GError **error)
+static gboolean read_members(XtHudiParquetRows *file, const Node *node, XtHudiCell *cell, XtArena *arena,
+                             GError **error)
 {
     cell->count = node->match.now->child_count;
     cell->items = xt_arena_new0(arena, XtHudiCell, cell->count);
@@ -231,7 +232,7 @@ static gboolean read_members(XtHudiParquet *file, const Node *node, XtHudiCell *
     return TRUE;
 }
 
-static gboolean read_items(XtHudiParquet *file, const Node *node, XtHudiCell *cell, XtArena *arena, GError **error)
+static gboolean read_items(XtHudiParquetRows *file, const Node *node, XtHudiCell *cell, XtArena *arena, GError **error)
 {
     XtParquetLevels ahead;
     gsize capacity = 0;
@@ -251,7 +252,7 @@ static gboolean read_items(XtHudiParquet *file, const Node *node, XtHudiCell *ce
     return TRUE;
 }
 
-static gboolean read_field(XtHudiParquet *file, const Node *node, XtHudiCell *cell, XtArena *arena, GError **error)
+static gboolean read_field(XtHudiParquetRows *file, const Node *node, XtHudiCell *cell, XtArena *arena, GError **error)
 {
     const XtParquetField *stored = node->stored;
     XtParquetLevels ahead;
@@ -268,7 +269,7 @@ static gboolean read_field(XtHudiParquet *file, const Node *node, XtHudiCell *ce
     return (node->repeated ? read_items : read_members)(file, node, cell, arena, error);
 }
 
-static gboolean open_group_of(XtHudiParquet *file, guint64 position, GError **error)
+static gboolean open_group_of(XtHudiParquetRows *file, guint64 position, GError **error)
 {
     close_columns(file);
     while (position >= file->group_end) {
@@ -290,7 +291,7 @@ static gboolean open_group_of(XtHudiParquet *file, guint64 position, GError **er
     return TRUE;
 }
 
-XtHudiCell *xt_hudi_parquet_read(XtHudiParquet *file, guint64 position, XtArena *arena, GError **error)
+XtHudiCell *xt_hudi_parquet_rows_read(XtHudiParquetRows *file, guint64 position, XtArena *arena, GError **error)
 {
     XtHudiCell row;
 

@@ -1,36 +1,36 @@
-#include "xt-hudi-avro.h"
+#include "xt-hudi-avro-rows.h"
 
 #include "xt-avro-decode.h"
 #include "xt-hudi-schema.h"
 
 /* One stored value. */
-struct XtHudiAvro {
+struct XtHudiAvroRows {
     const XtAvroType *stored;
-    XtHudiMatch match;    /* without a field, the value is skipped */
-    XtTimeUnit unit;      /* as stored */
-    XtHudiAvro *children; /* one for each field of a record, or one for the items */
+    XtHudiMatch match;        /* without a field, the value is skipped */
+    XtTimeUnit unit;          /* as stored */
+    XtHudiAvroRows *children; /* one for each field of a record, or one for the items */
 };
 
-static gboolean plan_value(XtHudiAvro *plan, const XtAvroType *stored, XtHudiMatch match, XtArena *arena,
+static gboolean plan_value(XtHudiAvroRows *plan, const XtAvroType *stored, XtHudiMatch match, XtArena *arena,
                            GError **error)
 {
     const XtAvroType *avro = xt_avro_non_null(stored);
     XtType type;
 
-    *plan = (XtHudiAvro){ .stored = stored, .match = match };
+    *plan = (XtHudiAvroRows){ .stored = stored, .match = match };
     if (!match.now || avro->kind == XT_AVRO_NULL)
         return TRUE;
     if (!xt_hudi_type_from_avro(avro, &type, error) || !xt_hudi_match_check_type(match.now, &type, error))
         return FALSE;
     plan->unit = type.unit;
     if (avro->kind == XT_AVRO_ARRAY || avro->kind == XT_AVRO_MAP) {
-        plan->children = xt_arena_new0(arena, XtHudiAvro, 1);
+        plan->children = xt_arena_new0(arena, XtHudiAvroRows, 1);
         return plan_value(plan->children, avro->items, xt_hudi_match_item(match, avro->kind == XT_AVRO_MAP), arena,
                           error);
     }
     if (avro->kind != XT_AVRO_RECORD)
         return TRUE;
-    plan->children = xt_arena_new0(arena, XtHudiAvro, avro->count);
+    plan->children = xt_arena_new0(arena, XtHudiAvroRows, avro->count);
     for (guint i = 0; i < avro->count; i++) {
         const XtAvroField *field = &avro->fields[i];
 
@@ -41,10 +41,10 @@ static gboolean plan_value(XtHudiAvro *plan, const XtAvroType *stored, XtHudiMat
     return TRUE;
 }
 
-const XtHudiAvro *xt_hudi_avro_plan(const XtAvroType *stored, const XtSchema *schema, const XtSchema *written,
-                                    XtArena *arena, GError **error)
+const XtHudiAvroRows *xt_hudi_avro_rows_plan(const XtAvroType *stored, const XtSchema *schema, const XtSchema *written,
+                                             XtArena *arena, GError **error)
 {
-    XtHudiAvro *plan = xt_arena_new0(arena, XtHudiAvro, 1);
+    XtHudiAvroRows *plan = xt_arena_new0(arena, XtHudiAvroRows, 1);
 
     if (stored->kind != XT_AVRO_RECORD) {
         xt_fail(error, XT_ERROR_CORRUPT, "the schema is no record");
@@ -53,15 +53,16 @@ const XtHudiAvro *xt_hudi_avro_plan(const XtAvroType *stored, const XtSchema *sc
     return plan_value(plan, stored, xt_hudi_match_root(schema, written), arena, error) ? plan : NULL;
 }
 
-static gboolean read_value(const XtHudiAvro *plan, XtCursor *cursor, XtHudiCell *cell, XtArena *arena, GError **error);
+static gboolean read_value(const XtHudiAvroRows *plan, XtCursor *cursor, XtHudiCell *cell, XtArena *arena,
+                           GError **error);
 
-static gboolean read_record(const XtHudiAvro *plan, const XtAvroType *type, XtCursor *cursor, XtHudiCell *cell,
+static gboolean read_record(const XtHudiAvroRows *plan, const XtAvroType *type, XtCursor *cursor, XtHudiCell *cell,
                             XtArena *arena, GError **error)
 {
     cell->count = plan->match.now->child_count;
     cell->items = xt_arena_new0(arena, XtHudiCell, cell->count);
     for (guint i = 0; i < type->count; i++) {
-        const XtHudiAvro *member = &plan->children[i];
+        const XtHudiAvroRows *member = &plan->children[i];
 
         if (!(member->match.now ? read_value(member, cursor, &cell->items[member->match.position], arena, error)
                                 : xt_avro_skip(cursor, member->stored, error)))
@@ -70,7 +71,7 @@ static gboolean read_record(const XtHudiAvro *plan, const XtAvroType *type, XtCu
     return TRUE;
 }
 
-static gboolean read_items(const XtHudiAvro *plan, const XtAvroType *type, XtCursor *cursor, XtHudiCell *cell,
+static gboolean read_items(const XtHudiAvroRows *plan, const XtAvroType *type, XtCursor *cursor, XtHudiCell *cell,
                            XtArena *arena, GError **error)
 {
     gboolean is_map = type->kind == XT_AVRO_MAP;
@@ -95,7 +96,7 @@ static gboolean read_items(const XtHudiAvro *plan, const XtAvroType *type, XtCur
     }
 }
 
-static gboolean read_primitive(const XtHudiAvro *plan, const XtAvroType *type, XtCursor *cursor, XtHudiCell *cell,
+static gboolean read_primitive(const XtHudiAvroRows *plan, const XtAvroType *type, XtCursor *cursor, XtHudiCell *cell,
                                XtArena *arena, GError **error)
 {
     const XtType *wanted = &plan->match.now->type;
@@ -128,7 +129,8 @@ static gboolean read_primitive(const XtHudiAvro *plan, const XtAvroType *type, X
     }
 }
 
-static gboolean read_value(const XtHudiAvro *plan, XtCursor *cursor, XtHudiCell *cell, XtArena *arena, GError **error)
+static gboolean read_value(const XtHudiAvroRows *plan, XtCursor *cursor, XtHudiCell *cell, XtArena *arena,
+                           GError **error)
 {
     const XtAvroType *type = plan->stored;
 
@@ -144,7 +146,7 @@ static gboolean read_value(const XtHudiAvro *plan, XtCursor *cursor, XtHudiCell 
     return read_primitive(plan, type, cursor, cell, arena, error);
 }
 
-XtHudiCell *xt_hudi_avro_read(const XtHudiAvro *plan, XtCursor *cursor, XtArena *arena, GError **error)
+XtHudiCell *xt_hudi_avro_rows_read(const XtHudiAvroRows *plan, XtCursor *cursor, XtArena *arena, GError **error)
 {
     XtHudiCell row;
 
