@@ -34,4 +34,5 @@ subdir('cli')
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()
   subdir('tests/unit')
+  subdir('tests/faults')
 endif

@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from support.program import Program  # noqa: E402
 from support.spark import Spark  # noqa: E402
 from support.tables import append_delta, copy_example, sample  # noqa: E402
 
+TALLY: Counter[str] = Counter()
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
@@ -16,6 +19,17 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     for item in items:
         if "spark" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.spark)
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    for name, count in sorted(TALLY.items()):
+        terminalreporter.write_line(f"{name}: {count}")
+
+
+@pytest.fixture
+def tally() -> Counter[str]:
+    """Counts what the sweeps tried, for the end of the report."""
+    return TALLY
 
 
 @pytest.fixture(scope="session")

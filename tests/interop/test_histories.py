@@ -1,0 +1,41 @@
+"""Seeded random histories, written by delta-rs and pyiceberg and synced at random points.
+
+XT_HISTORIES and XT_HISTORY_STEPS make the run longer.
+"""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from support.histories import DeltaHistory, IcebergHistory
+from support.targets import target_rows
+
+SEEDS = range(int(os.environ.get("XT_HISTORIES", "4")))
+STEPS = int(os.environ.get("XT_HISTORY_STEPS", "25"))
+HISTORIES = {"DELTA": (DeltaHistory, ["ICEBERG", "HUDI"]), "ICEBERG": (IcebergHistory, ["DELTA", "HUDI"])}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("source", HISTORIES)
+def test_incremental_equals_fresh_and_the_source(sync, tmp_path, tally, source, seed):
+    make, targets = HISTORIES[source]
+    table, fresh, chance = tmp_path / "t", tmp_path / "fresh", random.Random(seed)
+    history = make(table, chance)
+    for step in range(STEPS):
+        history.take_a_step()
+        if step < STEPS - 1 and chance.random() < 0.55:
+            continue
+        rows = history.rows()
+        due = targets if step == STEPS - 1 else chance.sample(targets, chance.randint(1, len(targets)))
+        sync(table, ",".join(due), "--sourceformat", source, "--max-versions", chance.choice([2, 100]))
+        for target in due:
+            assert target_rows(sync, target, table) == rows, f"{target} after {history.steps}"
+        # A full comparison with the source finds nothing that the replay left different.
+        for target in sync(table, ",".join(due), "--sourceformat", source, "--mode", "full").table["targets"]:
+            assert target["status"] == "up-to-date", f"{target} after {history.steps}"
+        shutil.rmtree(fresh, ignore_errors=True)
+        sync(table, targets[0], "--sourceformat", source, "--targetpath", fresh)
+        assert target_rows(sync, targets[0], fresh) == rows, f"a fresh sync after {history.steps}"
+        tally["syncs of random histories"] += 1
