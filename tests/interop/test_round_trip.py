@@ -40,7 +40,7 @@ def true_bounds(column):
 
 
 def may_be_missing(kind, ways, is_upper):
-    """Delta keeps no bounds of booleans and bytes. No maximum is safe for floats where the writer does not count NaN."""
+    """Delta keeps no bounds of booleans and bytes. Floats have no safe maximum if the writer does not count NaN."""
     if "DELTA" in ways and (pa.types.is_boolean(kind) or pa.types.is_binary(kind)):
         return True
     return pa.types.is_floating(kind) and is_upper
