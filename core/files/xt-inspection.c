@@ -133,13 +133,14 @@ static gboolean read_footer(gsize index, gpointer data, GError **error)
                        "%s: it has %" G_GUINT64_FORMAT " bytes, but the source lists it with %" G_GINT64_FORMAT
                        "; if it is still being written, sync again later",
                        file->path.text, footer->reader.size, file->size);
-    if (!(binding = find_binding(inspection, footer, file, error)))
+    if (!(binding = find_binding(inspection, footer, file, error)) ||
+        !xt_statistics_check_calendar(inspection->job, footer, binding, inspection->table->schema, error))
         return FALSE;
     if (reading->for_statistics) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->arena_lock);
 
         xt_batch_add_stats(reading->batch, file);
-        xt_statistics_read(inspection->job, footer, binding, inspection->table->schema, file, &reading->batch->arena);
+        xt_statistics_read(footer, binding, inspection->table->schema, file, &reading->batch->arena);
     }
     return TRUE;
 }
@@ -256,7 +257,7 @@ static gboolean audit_file(gsize index, gpointer data, GError **error)
         return FALSE;
     }
     actual.stats = xt_arena_new0(&arena, XtStat, schema->column_count);
-    xt_statistics_read(audit->inspection->job, footer, binding, schema, &actual, &arena);
+    xt_statistics_read(footer, binding, schema, &actual, &arena);
     xt_statistics_add_partition(&actual);
     *is_true = claimed->rows < 0 || claimed->rows == actual.rows;
     for (guint i = 0; claimed->stats && i < schema->column_count; i++)

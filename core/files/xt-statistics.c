@@ -44,16 +44,21 @@ static gboolean bounds_would_show_nan(XtView created_by)
            created_by.text[at] <= '5' && created_by.text[at + 1] == '.';
 }
 
-/* Spark can write early dates in the Julian calendar, and shifts them back when it reads. */
-static gboolean is_in_old_calendar(const XtFooter *footer, const XtType *type, const XtValue *min)
+/* Spark can write dates in the Julian calendar, and shifts them back when it reads. Only early ones differ. */
+static gboolean uses_old_calendar(const XtFooter *footer)
 {
     XtView value;
 
-    if (type->kind == XT_TYPE_DATE
-            ? min->integer >= FIRST_GREGORIAN_DAY
-            : type->kind != XT_TYPE_TIMESTAMP || min->integer >= FIRST_DAY_OF_1900 * XT_MICROS_PER_DAY)
-        return FALSE;
-    return xt_parquet_footer_lookup(footer->parquet, "org.apache.spark.legacyDateTime", &value);
+    return xt_parquet_footer_lookup(footer->parquet, "org.apache.spark.legacyDateTime", &value) ||
+           (xt_parquet_footer_lookup(footer->parquet, "org.apache.spark.version", &value) &&
+            xt_view_has_prefix(value, "2."));
+}
+
+static gboolean is_early(const XtType *type, const XtValue *value)
+{
+    if (type->kind == XT_TYPE_DATE)
+        return value->integer < FIRST_GREGORIAN_DAY;
+    return type->kind == XT_TYPE_TIMESTAMP && type->zoned && value->integer < FIRST_DAY_OF_1900 * XT_MICROS_PER_DAY;
 }
 
 static gboolean read_bound(const XtStoredField *stored, XtView plain, gboolean is_upper, XtValue *bound)
@@ -64,8 +69,8 @@ static gboolean read_bound(const XtStoredField *stored, XtView plain, gboolean i
            (stored->field->type.kind != XT_TYPE_STRING || xt_utf8_is_valid(bound->bytes));
 }
 
-static void read_bounds(XtJob *job, const XtFooter *footer, const XtStoredField *stored,
-                        const XtParquetStatistics *found, XtArena *arena, XtStat *stat)
+static void read_bounds(const XtFooter *footer, const XtStoredField *stored, const XtParquetStatistics *found,
+                        XtArena *arena, XtStat *stat)
 {
     const XtType *type = &stored->field->type;
     gboolean is_loose = !found->min_is_exact || !found->max_is_exact || stored->traits & XT_STORED_NANOS;
@@ -74,26 +79,21 @@ static void read_bounds(XtJob *job, const XtFooter *footer, const XtStoredField 
     if (!found->has_bounds || !read_bound(stored, found->min, FALSE, &min) ||
         !read_bound(stored, found->max, TRUE, &max))
         return;
-    if (is_in_old_calendar(footer, type, &min)) {
-        xt_job_warn(job,
-                    "column %s holds early dates in Spark's legacy calendar, which only Spark's own Parquet reader "
-                    "shifts back; rewrite them with spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED",
-                    stored->field->path);
+    if (is_early(type, &min) && uses_old_calendar(footer))
         return;
-    }
     stat->min = xt_value_copy(type, &min, arena);
     stat->max = xt_value_copy(type, &max, arena);
     stat->known = (stat->known & ~XT_STAT_LOOSE) | BOUNDS | (is_loose ? XT_STAT_LOOSE : 0);
 }
 
-static void read_column(XtJob *job, const XtFooter *footer, const XtStoredField *stored, XtArena *arena, XtStat *stat)
+static void read_column(const XtFooter *footer, const XtStoredField *stored, XtArena *arena, XtStat *stat)
 {
     const XtParquetFooter *parquet = footer->parquet;
     guint leaf = stored->column->leaf;
     XtParquetStatistics found = xt_parquet_footer_statistics(parquet, leaf);
     guint64 bytes = 0;
 
-    read_bounds(job, footer, stored, &found, arena, stat);
+    read_bounds(footer, stored, &found, arena, stat);
     if (parquet->schema.leaves[leaf]->max_definition == 0)
         found.null_count = 0;
     if (found.null_count >= 0 && found.null_count <= parquet->n_rows) {
@@ -131,8 +131,8 @@ static XtStat all_null(const XtType *type, gint64 rows)
                      .known = XT_STAT_NULLS | (xt_type_holds(type) == XT_HOLDS_REAL ? XT_STAT_NANS : 0) };
 }
 
-void xt_statistics_read(XtJob *job, const XtFooter *footer, const XtBinding *binding, const XtSchema *schema,
-                        XtFile *file, XtArena *arena)
+void xt_statistics_read(const XtFooter *footer, const XtBinding *binding, const XtSchema *schema, XtFile *file,
+                        XtArena *arena)
 {
     file->rows = footer->parquet->n_rows;
     file->flags |= XT_FILE_FOOTER_READ;
@@ -141,10 +141,32 @@ void xt_statistics_read(XtJob *job, const XtFooter *footer, const XtBinding *bin
         const XtStoredField *stored = binding->layout.of_field[column->index];
 
         if (stored)
-            read_column(job, footer, stored, arena, &file->stats[i]);
+            read_column(footer, stored, arena, &file->stats[i]);
         else if (reads_as_null_if_absent(column, file))
             file->stats[i] = all_null(&column->type, file->rows);
     }
+}
+
+gboolean xt_statistics_check_calendar(XtJob *job, const XtFooter *footer, const XtBinding *binding,
+                                      const XtSchema *schema, GError **error)
+{
+    if (!uses_old_calendar(footer))
+        return TRUE;
+    for (guint i = 0; i < schema->column_count; i++) {
+        const XtField *column = schema->columns[i];
+        const XtStoredField *stored = binding->layout.of_field[column->index];
+        XtParquetStatistics found = { 0 };
+        XtValue min;
+
+        if (stored)
+            found = xt_parquet_footer_statistics(footer->parquet, stored->column->leaf);
+        if (found.has_bounds && read_bound(stored, found.min, FALSE, &min) && is_early(&column->type, &min))
+            return xt_job_risk(job, "legacy-calendar", error,
+                               "column %s holds early dates in Spark's legacy calendar, which other readers show some "
+                               "days off; rewrite the files with spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED",
+                               column->path);
+    }
+    return TRUE;
 }
 
 gboolean xt_file_read_footer(XtJob *job, XtBatch *batch, XtFile *file, GError **error)
@@ -155,7 +177,7 @@ gboolean xt_file_read_footer(XtJob *job, XtBatch *batch, XtFile *file, GError **
     if (!binding)
         return FALSE;
     xt_batch_add_stats(batch, file);
-    xt_statistics_read(job, footer, binding, batch->table->schema, file, &batch->arena);
+    xt_statistics_read(footer, binding, batch->table->schema, file, &batch->arena);
     return TRUE;
 }
 

@@ -6,11 +6,14 @@
 gboolean xt_statistics_are_partial(const XtTable *table, const XtFile *file);
 /* Sets the row count, and lays what the footer knows over the file's statistics. Bounds are copied into @arena.
  * @file must have its array of statistics. */
-void xt_statistics_read(XtJob *job, const XtFooter *footer, const XtBinding *binding, const XtSchema *schema,
-                        XtFile *file, XtArena *arena);
+void xt_statistics_read(const XtFooter *footer, const XtBinding *binding, const XtSchema *schema, XtFile *file,
+                        XtArena *arena);
 /* Gives identity partition columns that have no statistics those of their one value. */
 void xt_statistics_add_partition(XtFile *file);
 
+/* Raises the risk "legacy-calendar" if the file's bounds show dates that only Spark's own Parquet reader gets right. */
+gboolean xt_statistics_check_calendar(XtJob *job, const XtFooter *footer, const XtBinding *binding,
+                                      const XtSchema *schema, GError **error) XT_CHECKED;
 /* Fails with XT_ERROR_REFUSED if the file's own bounds prove that it holds rows of another partition. */
 gboolean xt_statistics_check_partition(const XtFile *file, GError **error) XT_CHECKED;
 /* Whether all that @claimed says of a column follows from what @actual knows of it. */

@@ -10,7 +10,7 @@ from deltalake import DeltaTable
 
 from support.program import Program
 from support.readers import rows_of
-from support.tables import append_delta, append_parquet, fingerprint, sample
+from support.tables import APPENDERS, fingerprint, open_iceberg, sample
 from support.targets import commit_count, target_rows, unsettled_markers
 
 FAULTS = [
@@ -37,38 +37,30 @@ def flags(options):
     return [word for name, value in options.items() for word in (f"--{name}", value)]
 
 
-def write(target, table, start, stop):
-    """The Delta target gets a Parquet source, whose sync also stores a listing."""
-    (append_parquet if target == "DELTA" else append_delta)(table, sample(start, stop), ["city"])
-    return "PARQUET" if target == "DELTA" else "DELTA"
-
-
-def drop_city(target, table, city):
-    if target == "DELTA":
-        shutil.rmtree(table / f"city={city}")
-    else:
-        DeltaTable(table).delete(f"city = '{city}'")
-
-
 def first_sync(sync, target, table):
-    return Scenario(write(target, table, 0, 4), [None, rows_of(sample(0, 4))], {})
+    """The Delta target gets a Parquet source, whose sync also stores a listing."""
+    source = "PARQUET" if target == "DELTA" else "DELTA"
+    APPENDERS[source](table, sample(0, 4), ["city"])
+    return Scenario(source, [None, rows_of(sample(0, 4))], {})
 
 
 def add_and_remove(sync, target, table):
-    source = write(target, table, 0, 4)
+    source = "ICEBERG" if target == "DELTA" else "DELTA"
+    APPENDERS[source](table, sample(0, 4), ["city"])
     sync(table, target)
-    write(target, table, 4, 5)
-    drop_city(target, table, "SFO")
+    APPENDERS[source](table, sample(4, 5), ["city"])
+    (DeltaTable(table) if source == "DELTA" else open_iceberg(table, None)).delete("city = 'SFO'")
     left = [row for row in rows_of(sample(0, 5)) if row["city"] != "SFO"]
     return Scenario(source, [rows_of(sample(0, 4)), rows_of(sample(0, 5)), left], {})
 
 
 def with_upkeep(sync, target, table):
     """The eleventh commit is the one that checkpoints or compacts."""
-    for number in range(10):
-        source = write(target, table, number, number + 1)
-        sync(table, target, *flags(UPKEEP))
-    write(target, table, 10, 11)
+    source = "PARQUET" if target == "DELTA" else "DELTA"
+    for number in range(11):
+        if number:
+            sync(table, target, *flags(UPKEEP))
+        APPENDERS[source](table, sample(number, number + 1), ["city"])
     return Scenario(source, [rows_of(sample(0, 10)), rows_of(sample(0, 11))], UPKEEP)
 
 
