@@ -1,4 +1,4 @@
-"""Seeded random histories, written by delta-rs and pyiceberg and synced at random points.
+"""Seeded random histories, written by delta-rs, pyiceberg and Spark, and synced at random points.
 
 XT_HISTORIES and XT_HISTORY_STEPS make the run longer.
 """
@@ -10,6 +10,7 @@ import shutil
 import pytest
 
 from support.histories import DeltaHistory, IcebergHistory
+from support.spark_histories import SparkHistory
 from support.targets import target_rows
 
 SEEDS = range(int(os.environ.get("XT_HISTORIES", "4")))
@@ -38,4 +39,28 @@ def test_incremental_equals_fresh_and_the_source(sync, tmp_path, tally, source, 
         shutil.rmtree(fresh, ignore_errors=True)
         sync(table, targets[0], "--sourceformat", source, "--targetpath", fresh)
         assert target_rows(sync, targets[0], fresh) == rows, f"a fresh sync after {history.steps}"
+        tally["syncs of random histories"] += 1
+
+
+@pytest.mark.parametrize("seed", SEEDS[: max(2, len(SEEDS) // 4)])
+@pytest.mark.parametrize(("source", "target"), [("DELTA", "ICEBERG"), ("ICEBERG", "DELTA")])
+def test_with_deletes_and_renames(sync, spark, tmp_path, tally, source, target, seed):
+    history = SparkHistory(spark, source, tmp_path / "t", seed)
+    table, fresh, flags = (
+        history.path,
+        tmp_path / "fresh",
+        ("--sourceformat", source, "--iceberg-version", 2 + seed % 2),
+    )
+    sync(table, target, *flags)
+    for step in range(STEPS // 3, 0, -1):
+        history.take_a_step()
+        if step > 1 and history.chance.random() < 0.5:
+            continue
+        rows = history.rows()
+        sync(table, target, *flags)
+        assert spark.read(target, table) == target_rows(sync, target, table) == rows, history.steps
+        assert sync(table, target, *flags, "--mode", "full").table["status"] == "up-to-date", history.steps
+        shutil.rmtree(fresh, ignore_errors=True)
+        sync(table, target, *flags, "--targetpath", fresh)
+        assert target_rows(sync, target, fresh) == rows, f"a fresh sync after {history.steps}"
         tally["syncs of random histories"] += 1
