@@ -5,6 +5,7 @@ plugin_sources = files(
   'xt-paimon-manifest.c',
   'xt-paimon-merge.c',
   'xt-paimon-plugin.c',
+  'xt-paimon-reach.c',
   'xt-paimon-row.c',
   'xt-paimon-rules.c',
   'xt-paimon-scan.c',

@@ -94,14 +94,17 @@ static gboolean add_manifest(const XtAvroValue *record, gpointer data, GError **
     XtView name = xt_avro_as_view(xt_avro_get(record, "_FILE_NAME"));
     gint64 added = xt_avro_as_long(xt_avro_get(record, "_NUM_ADDED_FILES"), -1);
     gint64 deleted = xt_avro_as_long(xt_avro_get(record, "_NUM_DELETED_FILES"), -1);
-    char *copy;
+    const XtAvroValue *stats = xt_avro_get(record, "_PARTITION_STATS");
+    XtArena *arena = &manifests->arena;
+    XtPaimonManifest *file = xt_arena_new0(arena, XtPaimonManifest, 1);
 
     if (!name.data || added < 0 || deleted < 0 || added > G_MAXINT32 || deleted > G_MAXINT32)
         return xt_fail(error, XT_ERROR_CORRUPT, "a manifest lacks its name or its counts");
-    copy = xt_view_dup(name);
-    g_ptr_array_add(manifests->names, copy);
-    if (deleted)
-        g_ptr_array_add(manifests->with_deletes, copy);
+    file->name = xt_arena_copy(arena, name).text;
+    file->has_deletes = deleted > 0;
+    file->min_partition = xt_arena_copy(arena, xt_avro_as_view(xt_avro_get(stats, "_MIN_VALUES")));
+    file->max_partition = xt_arena_copy(arena, xt_avro_as_view(xt_avro_get(stats, "_MAX_VALUES")));
+    g_ptr_array_add(manifests->files, file);
     manifests->balance += added - deleted;
     return TRUE;
 }
@@ -111,7 +114,7 @@ XtPaimonManifests *xt_paimon_manifests_read(XtJob *job, const char *root, const 
 {
     g_autoptr(XtPaimonManifests) manifests = g_new0(XtPaimonManifests, 1);
 
-    *manifests = (XtPaimonManifests){ job, root, g_ptr_array_new_with_free_func(g_free), g_ptr_array_new() };
+    *manifests = (XtPaimonManifests){ job, root, g_ptr_array_new() };
     if ((first_list && !xt_paimon_read_records(job, root, first_list, add_manifest, manifests, error)) ||
         (second_list && !xt_paimon_read_records(job, root, second_list, add_manifest, manifests, error)))
         return NULL;
@@ -120,8 +123,8 @@ XtPaimonManifests *xt_paimon_manifests_read(XtJob *job, const char *root, const 
 
 void xt_paimon_manifests_free(XtPaimonManifests *manifests)
 {
-    g_ptr_array_unref(manifests->names);
-    g_ptr_array_unref(manifests->with_deletes);
+    g_ptr_array_unref(manifests->files);
+    xt_arena_clear(&manifests->arena);
     g_free(manifests);
 }
 
@@ -285,7 +288,7 @@ typedef gboolean (*ChunkFunc)(XtPaimonEntry *entries, gsize count, gpointer data
 
 typedef struct {
     const XtPaimonManifests *manifests;
-    const GPtrArray *names;
+    const GPtrArray *files;
     XtAvroCache *cache;
     ChunkFunc func;
     gpointer data;
@@ -339,6 +342,7 @@ static gboolean read_manifest(gsize index, gpointer data, GError **error)
 {
     static const Member root = { "", READ_RECORD, .members = entry_members };
     const Pass *pass = data;
+    const XtPaimonManifest *file = pass->files->pdata[index];
     XtJob *job = pass->manifests->job;
     g_auto(Container) container = { 0 };
     g_auto(XtArena) arena = { 0 };
@@ -346,7 +350,7 @@ static gboolean read_manifest(gsize index, gpointer data, GError **error)
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(guint));
     Manifest manifest = { .pass = pass, .container = &container, .blocks = blocks, .starts = starts };
 
-    if (!container_open(&container, job, pass->manifests->root, pass->names->pdata[index], pass->cache, error))
+    if (!container_open(&container, job, pass->manifests->root, file->name, pass->cache, error))
         return FALSE;
     manifest.type = xt_avro_schema_root(xt_avro_reader_schema(container.reader));
     manifest.plan = plan_member(&root, manifest.type, &arena);
@@ -366,13 +370,13 @@ static gboolean read_manifest(gsize index, gpointer data, GError **error)
     }
 }
 
-static gboolean run_pass(const XtPaimonManifests *manifests, const GPtrArray *names, ChunkFunc func, gpointer data,
+static gboolean run_pass(const XtPaimonManifests *manifests, const GPtrArray *files, ChunkFunc func, gpointer data,
                          GError **error)
 {
     g_autoptr(XtAvroCache) cache = xt_avro_cache_new();
-    Pass pass = { manifests, names, cache, func, data };
+    Pass pass = { manifests, files, cache, func, data };
 
-    return xt_tasks_for_each(manifests->job, XT_WORK_CPU, names->len, read_manifest, &pass, error);
+    return xt_tasks_for_each(manifests->job, XT_WORK_CPU, files->len, read_manifest, &pass, error);
 }
 
 /* A file can be added, deleted and added again at one level, so each delete undoes one add. In the set, mark N says
@@ -448,15 +452,21 @@ gboolean xt_paimon_manifests_each(const XtPaimonManifests *manifests, XtPaimonEn
 {
     Filter filter = { .func = func, .data = data };
 
-    return run_pass(manifests, manifests->names, pass_on, &filter, error);
+    return run_pass(manifests, manifests->files, pass_on, &filter, error);
 }
 
 gboolean xt_paimon_manifests_live(const XtPaimonManifests *manifests, XtPaimonEntriesFunc func, gpointer data,
                                   GError **error)
 {
     g_autoptr(XtDigestSet) deletes = xt_digest_set_new();
-    Filter filter = { deletes, manifests->with_deletes->len > 0, func, data };
+    g_autoptr(GPtrArray) with_deletes = g_ptr_array_new();
+    Filter filter = { .deletes = deletes, .func = func, .data = data };
 
-    return run_pass(manifests, manifests->with_deletes, note_deletes, deletes, error) &&
-           run_pass(manifests, manifests->names, pass_on, &filter, error);
+    for (guint i = 0; i < manifests->files->len; i++) {
+        if (((const XtPaimonManifest *)manifests->files->pdata[i])->has_deletes)
+            g_ptr_array_add(with_deletes, manifests->files->pdata[i]);
+    }
+    filter.any = with_deletes->len > 0;
+    return run_pass(manifests, with_deletes, note_deletes, deletes, error) &&
+           run_pass(manifests, manifests->files, pass_on, &filter, error);
 }

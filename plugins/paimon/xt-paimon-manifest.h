@@ -34,11 +34,17 @@ XT_CHECKED gboolean xt_paimon_read_records(XtJob *job, const char *root, const c
                                            gpointer data, GError **error);
 
 typedef struct {
+    const char *name;
+    gboolean has_deletes;
+    XtView min_partition, max_partition; /* binary rows, with the bounds of each column */
+} XtPaimonManifest;
+
+typedef struct {
     XtJob *job;       /* borrowed */
     const char *root; /* borrowed */
-    GPtrArray *names;
-    GPtrArray *with_deletes; /* some of those names */
-    gint64 balance;          /* entries that add, less those that delete */
+    GPtrArray *files; /* of XtPaimonManifest; the caller may remove some */
+    gint64 balance;   /* entries that add, less those that delete */
+    XtArena arena;
 } XtPaimonManifests;
 
 /* Reads up to two manifest lists; either name may be NULL. */

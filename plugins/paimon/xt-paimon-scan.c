@@ -3,6 +3,7 @@
  * A commit's changes are then the difference between each group that it touches, before and after. */
 #include "xt-paimon-scan.h"
 
+#include "xt-paimon-reach.h"
 #include "xt-paimon-stats.h"
 
 /* A task takes whole groups until it has this many entries. */
@@ -18,7 +19,8 @@ typedef struct {
 
     /* For a commit: */
     const XtPaimonVectors *old_vectors;
-    XtDigestSet *touched;
+    XtDigestSet *touched; /* the keys of groups */
+    XtPaimonReach *reach;
     gboolean with_earlier; /* groups hold their earlier files too, not just the commit's entries */
 } Run;
 
@@ -321,6 +323,12 @@ static XtView group_key(const Run *run, XtView partition, gint64 bucket, XtView 
     return xt_buffer_view(key);
 }
 
+static void touch(const Run *run, XtView partition, XtView key)
+{
+    if (!xt_digest_set_add(run->touched, xt_digest(key), 1))
+        xt_paimon_reach_add(run->reach, partition);
+}
+
 static gboolean sort_entries(const Run *run, const XtPaimonEntry *entries, gsize count, gboolean earlier,
                              GError **error)
 {
@@ -338,7 +346,7 @@ static gboolean sort_entries(const Run *run, const XtPaimonEntry *entries, gsize
         if (earlier)
             entry.kind = KIND_EARLIER;
         else if (run->touched)
-            xt_digest_set_add(run->touched, xt_digest(key), 1);
+            touch(run, entry.partition, key);
         packed.len = 0;
         xt_paimon_entry_pack(&entry, &packed);
         if (!xt_spool_add(run->groups, key, xt_buffer_view(&packed), error))
@@ -369,14 +377,13 @@ gboolean xt_paimon_scan_all(const XtPaimonScan *scan, GError **error)
     g_autoptr(XtPaimonManifests) manifests =
         read_lists(version, version->snapshot->base_list, version->snapshot->delta_list, error);
     g_autoptr(XtPaimonVectors) vectors = manifests ? xt_paimon_version_vectors(version, error) : NULL;
-    g_autoptr(XtSpool) groups = NULL;
-    Run run = { .scan = *scan, .vectors = vectors };
+    g_autoptr(XtSpool) groups = xt_spool_new(0);
+    Run run = { .scan = *scan, .vectors = vectors, .groups = groups };
 
     if (!vectors)
         return FALSE;
     if (version->rules->engine == XT_PAIMON_KEEP_ALL)
         return xt_paimon_manifests_live(manifests, emit_entries, &run, error);
-    run.groups = groups = xt_spool_new(0);
     return xt_paimon_manifests_live(manifests, sort_new_entries, &run, error) && emit_groups(&run, error);
 }
 
@@ -393,8 +400,7 @@ static void touch_vectors(Run *run, const XtPaimonVectors *ours, const XtPaimonV
 
         if (xt_paimon_vector_equal(vector, g_hash_table_lookup(theirs->by_place, &vector->place)))
             continue;
-        xt_digest_set_add(run->touched,
-                          xt_digest(group_key(run, vector->partition, vector->bucket, vector->data_name, &key)), 1);
+        touch(run, vector->partition, group_key(run, vector->partition, vector->bucket, vector->data_name, &key));
         run->with_earlier = TRUE;
     }
 }
@@ -418,29 +424,33 @@ static gboolean sort_commit(Run *run, const XtPaimonVersion *previous, GError **
     run->with_earlier = version->rules->engine != XT_PAIMON_KEEP_ALL && xt_spool_count(run->groups) > 0;
     touch_vectors(run, run->vectors, run->old_vectors);
     touch_vectors(run, run->old_vectors, run->vectors);
+    xt_paimon_reach_prune(run->reach, base);
     return !run->with_earlier || xt_paimon_manifests_live(base, sort_earlier_entries, run, error);
+}
+
+static gboolean emit_commit(const XtPaimonScan *scan, const XtPaimonVersion *previous, GError **error)
+{
+    g_autoptr(XtPaimonVectors) vectors = xt_paimon_version_vectors(scan->version, error);
+    g_autoptr(XtPaimonVectors) old_vectors = vectors ? xt_paimon_version_vectors(previous, error) : NULL;
+    g_autoptr(XtDigestSet) touched = xt_digest_set_new();
+    g_autoptr(XtSpool) groups = xt_spool_new(0);
+    g_autoptr(XtPaimonReach) reach = xt_paimon_reach_new(&scan->version->schema->partition);
+    Run run = { *scan, vectors, groups, old_vectors, touched, reach };
+
+    if (!old_vectors || !sort_commit(&run, previous, error))
+        return give_up_replay(error);
+    return emit_groups(&run, error);
 }
 
 gboolean xt_paimon_scan_changes(const XtPaimonScan *scan, const XtPaimonVersion *previous, GError **error)
 {
     const XtPaimonVersion *version = scan->version;
     const XtPaimonLayout *layout = xt_paimon_version_layout(version, previous->schema->id, error);
-    g_autoptr(XtPaimonVectors) vectors = NULL;
-    g_autoptr(XtPaimonVectors) old_vectors = NULL;
-    g_autoptr(XtDigestSet) touched = xt_digest_set_new();
-    g_autoptr(XtSpool) groups = xt_spool_new(0);
-    Run run = { .scan = *scan, .groups = groups, .touched = touched };
 
     if (!layout)
         return FALSE;
     if (layout->cast || !xt_digest_equal(version->rules->digest, previous->rules->digest))
         return xt_fail(error, XT_ERROR_REPLAN, "schema %" G_GINT64_FORMAT " changes how the table's files are read",
                        version->schema->id);
-    if (version->snapshot->id == previous->snapshot->id)
-        return TRUE;
-    if (!(run.vectors = vectors = xt_paimon_version_vectors(version, error)) ||
-        !(run.old_vectors = old_vectors = xt_paimon_version_vectors(previous, error)) ||
-        !sort_commit(&run, previous, error))
-        return give_up_replay(error);
-    return emit_groups(&run, error);
+    return version->snapshot->id == previous->snapshot->id || emit_commit(scan, previous, error);
 }

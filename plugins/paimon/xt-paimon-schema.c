@@ -156,8 +156,8 @@ static gboolean parse_columns(const XtPaimonSchema *schema, JsonObject *document
 {
     JsonArray *names = xt_json_require_array(document, member, error);
 
-    columns->fields = g_new(const XtField *, xt_json_length(names));
-    columns->types = g_new(const XtPaimonType *, xt_json_length(names));
+    columns->fields = g_new0(const XtField *, xt_json_length(names));
+    columns->types = g_new0(const XtPaimonType *, xt_json_length(names));
     for (guint i = 0; i < xt_json_length(names); i++) {
         const char *name = xt_json_string_at(names, i, error);
         const XtField *field = name ? g_hash_table_lookup(schema->by_name, name) : NULL;

@@ -1,5 +1,6 @@
-/* Binary rows, and the folders and statistics that come from them. */
+/* Binary rows, and the folders, statistics and partition bounds that come from them. */
 #include "xt-paimon-folders.h"
+#include "xt-paimon-reach.h"
 #include "xt-paimon-row.h"
 #include "xt-paimon-stats.h"
 #include "xt-paimon-test.h"
@@ -190,10 +191,51 @@ static void test_stats(void **state)
         assert_true(xt_value_compare(&schema->fields->columns[0]->type, &file->stats[0].min, &file->stats[0].max) < 0);
 }
 
+#define TWO ONE_FIELD "0200000000000000"
+#define NULL_ROW "0000000100010000000000000000000000000000"
+
+typedef struct {
+    const char *name, *type, *first, *second; /* the partitions of a commit */
+    const char *min, *max;                    /* of a manifest */
+    gboolean kept;
+} ReachCase;
+
+static const ReachCase reach_cases[] = {
+    { "below", "INT", ZERO, ZERO, ONE, TWO, FALSE },
+    { "above", "INT", TWO, TWO, ZERO, ONE, FALSE },
+    { "at the minimum", "INT", ZERO, ONE, ONE, TWO, TRUE },
+    { "at the maximum", "INT", TWO, ONE, ZERO, ONE, TRUE },
+    { "a null partition", "INT", ZERO, NULL_ROW, ONE, TWO, TRUE },
+    { "a partition that is malformed", "INT", ZERO, "00", ONE, TWO, TRUE },
+    { "null bounds", "INT", ONE, ONE, NULL_ROW, NULL_ROW, TRUE },
+    { "no bounds", "INT", ONE, ONE, "", "", TRUE },
+    { "bounds that may leave NaN out", "DOUBLE", ZERO, ZERO, ONE, TWO, TRUE },
+};
+
+static void test_reach(void **state)
+{
+    const ReachCase *c = *state;
+    g_autoptr(XtPaimonSchema) schema = one_column(c->type, "'k'", "");
+    g_autoptr(XtPaimonReach) reach = xt_paimon_reach_new(&schema->partition);
+    g_autoptr(XtPaimonManifests) manifests = xt_paimon_manifests_read(NULL, "/", NULL, NULL, NULL);
+    g_autoptr(GBytes) first = xt_paimon_test_bytes(c->first);
+    g_autoptr(GBytes) second = xt_paimon_test_bytes(c->second);
+    g_autoptr(GBytes) min = xt_paimon_test_bytes(c->min);
+    g_autoptr(GBytes) max = xt_paimon_test_bytes(c->max);
+    XtPaimonManifest manifest = { "m", FALSE, xt_view_of_bytes(min), xt_view_of_bytes(max) };
+
+    g_ptr_array_add(manifests->files, &manifest);
+    xt_paimon_reach_add(reach, xt_view_of_bytes(first));
+    xt_paimon_reach_add(reach, xt_view_of_bytes(second));
+    xt_paimon_reach_prune(reach, manifests);
+    assert_int_equal(manifests->files->len, c->kept);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = { cmocka_unit_test(test_null_bits_take_a_second_word_from_57_fields) };
 
     return xt_test_run_cases(row_cases, test_row) + xt_test_run_cases(folder_cases, test_folder) +
-           xt_test_run_cases(stats_cases, test_stats) + cmocka_run_group_tests(tests, NULL, NULL);
+           xt_test_run_cases(stats_cases, test_stats) + xt_test_run_cases(reach_cases, test_reach) +
+           cmocka_run_group_tests(tests, NULL, NULL);
 }
