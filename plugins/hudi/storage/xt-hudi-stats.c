@@ -256,12 +256,23 @@ static void unpack(const XtSchema *schema, XtView rest, XtBatch *batch, XtFile *
         file->rows = rows;
 }
 
-gboolean xt_hudi_stats_fill(const XtHudiStats *stats, XtView partition, XtBatch *batch, XtFile *file, GError **error)
+static const Place *find_place(const XtHudiStats *stats, XtView partition, XtView name)
 {
     g_autoptr(GChecksum) md5 = g_checksum_new(G_CHECKSUM_MD5);
-    XtHudiFileKey key = xt_hudi_file_key(md5, partition, xt_location_name(file->path));
+    XtHudiFileKey key = xt_hudi_file_key(md5, partition, name);
     XtDigest digest = xt_digest(XT_HUDI_KEY(key));
     const Place *place = bsearch(&digest, stats->places->data, stats->places->len - 1, sizeof(Place), compare_places);
+
+    if (place || partition.len > 0)
+        return place;
+    key.partition = xt_hudi_hash(partition); /* Hudi 0.14.0 does not spell the root as a dot here */
+    digest = xt_digest(XT_HUDI_KEY(key));
+    return bsearch(&digest, stats->places->data, stats->places->len - 1, sizeof(Place), compare_places);
+}
+
+gboolean xt_hudi_stats_fill(const XtHudiStats *stats, XtView partition, XtBatch *batch, XtFile *file, GError **error)
+{
+    const Place *place = find_place(stats, partition, xt_location_name(file->path));
     g_autofree guint8 *copy = NULL;
     gsize len;
 
