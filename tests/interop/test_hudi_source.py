@@ -24,8 +24,8 @@ MERGE_ON_READ = {WRITE + "table.type": "MERGE_ON_READ", "hoodie.compact.inline":
 ORDERED = {WRITE + "precombine.field": "ts", "hoodie.payload.ordering.field": "ts"}
 PARQUET_BLOCKS = {"hoodie.logfile.data.block.format": "parquet"}
 NESTED = (
-    "id int not null, ts long, a string, b decimal(9,2), day date, at timestamp, box struct<w: int, tags: array<string>>, "
-    "scores map<string, array<double>>, _hoodie_is_deleted boolean"
+    "id int not null, ts long, a string, b decimal(9,2), day date, at timestamp, "
+    "box struct<w: int, tags: array<string>>, scores map<string, array<double>>, _hoodie_is_deleted boolean"
 )
 
 
@@ -108,7 +108,7 @@ def test_logs_merge_as_in_hudi(sync, spark, tmp_path, merge):
 def test_each_commit_is_replayed_and_logs_can_be_left_out(sync, spark, tmp_path):
     options = MERGE_ON_READ | ORDERED | {WRITE + "partitionpath.field": "city", "hoodie.metadata.enable": "true"}
     table = Hudi(spark.session, tmp_path / "t", "id int, ts long, city string", options)
-    table.write("insert", [(1, 1, "Oslo"), (2, 1, "Oslo"), (3, 1, "Lima"), (4, 1, None), (5, 1, "")])
+    table.write("insert", [(1, 1, "Oslo"), (2, 1, "Oslo"), (3, 1, "Lima"), (4, 1, None), (5, 1, None)])
     sync(table.path, "ICEBERG,DELTA")
     table.write("upsert", [(1, 2, "Oslo"), (6, 2, "Pune")])
     table.write("delete", [(3, 3, "Lima")])

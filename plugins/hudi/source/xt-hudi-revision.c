@@ -40,7 +40,7 @@ static gsize take_fingerprint(const XtHudiRevision *version, guint64 *digest, Xt
         const XtHudiInstant *instant = &version->timeline->instants[i];
         XtView time = xt_view_of(instant->time);
 
-        if (!xt_hudi_revision_has(version, instant) || strcmp(instant->time, version->start) < 0)
+        if (!xt_hudi_revision_has(version, instant) || g_strcmp0(instant->time, version->start) < 0)
             continue;
         *digest = xt_hash64(time, *digest);
         if (count++ < MAX_MARKS)

@@ -75,7 +75,7 @@ static gunichar read_character(XtView text, gsize *at)
     if (text.text[*at] != '\\' || *at + 1 == text.len)
         return text.data[(*at)++]; /* the file is in Latin-1 */
     *at += 2;
-    letter = memchr(letters, text.text[*at - 1], strlen(letters));
+    letter = strchr(letters, text.text[*at - 1]);
     if (letter)
         return (gunichar)controls[letter - letters];
     return text.text[*at - 1] == 'u' ? 0 : text.data[*at - 1];

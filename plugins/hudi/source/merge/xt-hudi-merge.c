@@ -73,30 +73,53 @@ static XtHudiLog *open_log(Merge *merge, guint index, GError **error)
 
 /* ---- Which blocks count ---- */
 
+static XtView time_of(const Merge *merge, guint index)
+{
+    return g_array_index(merge->blocks, Block, index).block.header[XT_HUDI_HEADER_INSTANT];
+}
+
 static void roll_back(Merge *merge, XtView time)
 {
     for (guint i = merge->blocks->len; i-- > 0;) {
-        if (xt_view_equal(g_array_index(merge->blocks, Block, i).block.header[XT_HUDI_HEADER_INSTANT], time))
+        if (xt_view_equal(time_of(merge, i), time))
             g_array_remove_index(merge->blocks, i);
     }
 }
 
+/* The blocks of a log compaction take the place of those that it merged. Returns: where @block goes. */
+static guint make_place(Merge *merge, const XtHudiBlock *block)
+{
+    XtView merged_times = block->header[XT_HUDI_HEADER_COMPACTED_TIMES];
+    g_auto(GStrv) times = merged_times.data ? g_strsplit(merged_times.text, ",", -1) : NULL;
+    guint place = G_MAXUINT;
+
+    for (guint i = 0; times && i < merge->blocks->len;) {
+        if (g_strv_contains((const char *const *)times, time_of(merge, i).text)) {
+            g_array_remove_index(merge->blocks, i);
+            place = i;
+        } else if (xt_view_equal(time_of(merge, i++), block->header[XT_HUDI_HEADER_INSTANT])) {
+            place = i;
+        }
+    }
+    return MIN(place, merge->blocks->len);
+}
+
 static void note_block(Merge *merge, guint log, XtHudiBlock block)
 {
-    XtView time = block.header[XT_HUDI_HEADER_INSTANT];
+    guint place;
 
     if (block.type == XT_HUDI_BLOCK_COMMAND)
         roll_back(merge, block.header[XT_HUDI_HEADER_TARGET_INSTANT]);
-    /* The block of a log compaction only repeats others, which stay as long as it does. */
     if (block.type == XT_HUDI_BLOCK_COMMAND || block.type == XT_HUDI_BLOCK_CORRUPT || block.type == XT_HUDI_BLOCK_CDC ||
-        block.header[XT_HUDI_HEADER_COMPACTED_TIMES].data || !xt_hudi_revision_counts(merge->version, time))
+        !xt_hudi_revision_counts(merge->version, block.header[XT_HUDI_HEADER_INSTANT]))
         return;
+    place = make_place(merge, &block);
     for (gsize i = 0; i < XT_HUDI_HEADER_COUNT; i++) {
         gboolean is_used = i == XT_HUDI_HEADER_INSTANT || i == XT_HUDI_HEADER_SCHEMA || i == XT_HUDI_HEADER_IS_PARTIAL;
 
         block.header[i] = xt_arena_copy(&merge->arena, is_used ? block.header[i] : xt_view_of(""));
     }
-    g_array_append_vals(merge->blocks, &(Block){ log, block }, 1);
+    g_array_insert_vals(merge->blocks, place, &(Block){ log, block }, 1);
 }
 
 static gboolean find_blocks(Merge *merge, guint index, GError **error)

@@ -35,6 +35,9 @@ static const Case cases[] = {
     { "a block that is not committed", "", LOG "4 a:9:y", "f_0_1.parquet" },
     { "a rollback, and another attempt", "", LOG "2 a:9:y; rollback .f_1.log.1_0 2; " LOG "2 b:9:z",
       "(b:9:z) f_0_1.parquetx1" },
+    { "a log compaction stands where its blocks stood", MODE("COMMIT_TIME_ORDERING"),
+      LOG "1 a:1:old c:1:old; " LOG "3 a:3:later; " LOG "2<1 a:1:merged d:1:merged",
+      "(a:3:later,d:1:merged) f_0_1.parquetx0" },
     { "torn bytes before a block", "", "put .f_1.log.1_0 #HUDI#torn; " LOG "2 a:9:y", "(a:9:y) f_0_1.parquetx0" },
     { "0.x: the first of two base rows", "", "base f_0_1.parquet a:5:x a:5:x; " LOG "2 a:9:y",
       "(a:9:y) f_0_1.parquetx0" },
@@ -97,7 +100,8 @@ static void test_damaged_bytes(void **state)
         log[i] ^= 0x41;
         assert_true(g_file_set_contents_full(path, log, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
         log[i] ^= 0x41;
-        if ((files = xt_forge_describe(forge, forge->source->token, FALSE, &error)))
+        files = xt_forge_describe(forge, forge->source->token, FALSE, &error);
+        if (files)
             continue;
         assert_true(xt_error_is(error, XT_ERROR_CORRUPT) || xt_error_is(error, XT_ERROR_REFUSED));
         failures++;

@@ -134,11 +134,14 @@ static void append_block(XtForge *forge, char **words)
 {
     g_autofree char *path = g_build_filename(forge->folder, words[1], NULL), *old = NULL;
     gboolean partial = g_str_equal(words[0], "partial");
-    XtHudiBlock block = { .type = XT_HUDI_BLOCK_AVRO, .header[XT_HUDI_HEADER_INSTANT] = xt_view_of(words[2]) };
+    g_auto(GStrv) times = g_strsplit(words[2], "<", 2);
+    XtHudiBlock block = { .type = XT_HUDI_BLOCK_AVRO, .header[XT_HUDI_HEADER_INSTANT] = xt_view_of(times[0]) };
     g_auto(XtBuffer) content = { 0 };
     g_auto(XtBuffer) file = { 0 };
     gsize size;
 
+    if (times[1])
+        block.header[XT_HUDI_HEADER_COMPACTED_TIMES] = xt_view_of(times[1]);
     if (g_str_equal(words[0], "rollback")) {
         block.type = XT_HUDI_BLOCK_COMMAND;
         block.header[XT_HUDI_HEADER_TARGET_INSTANT] = xt_view_of(words[2]);

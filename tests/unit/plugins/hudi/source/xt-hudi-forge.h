@@ -10,7 +10,8 @@
  *     put PATH [TEXT]          a file. In TEXT and VALUE, ' stands for "
  *     rm PATH
  *     base PATH ROW...         a Parquet file. A row is ID:TS:V, where ~ is null; `at` is TS hours
- *     log PATH TIME ROW...     appends a block; `partial` is the same with only id and v
+ *     log PATH TIME ROW...     appends a block; `partial` is the same with only id and v.
+ *                              A TIME of 3<1,2 is a log compaction of 1 and 2
  *     delete PATH TIME ID[:TS]...
  *     rollback PATH TIME
  *     history PATH TIME COMPLETION     a file of the archived timeline */
