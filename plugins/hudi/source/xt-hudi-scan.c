@@ -242,7 +242,9 @@ gboolean xt_hudi_scan(XtSnapshot *loaded, XtScan *scan, GError **error)
     const XtHudiSnapshot *snapshot = loaded->data;
     XtHudiTable *table = snapshot->source;
     g_autoptr(GPtrArray) commits = xt_hudi_table_list_commits(table, snapshot->version);
-    gboolean wants_stats = (scan->flags & XT_SCAN_STATS) != 0;
+    /* The metadata table keeps statistics by name, and under schema on read a name may have stood for another column.
+     */
+    gboolean wants_stats = scan->flags & XT_SCAN_STATS && !snapshot->evolution;
     g_auto(Pass) pass = { 0 };
     GError *failure = NULL;
 
@@ -291,6 +293,8 @@ static gboolean plan_changes(Pass *pass, const XtHudiCommit *commit, GError **er
     g_autoptr(GPtrArray) commits = xt_hudi_table_list_commits(pass->table, pass->snapshot->version);
     g_autoptr(GHashTable) touched = g_hash_table_new(xt_view_key_hash, xt_view_key_equal);
 
+    if (commit->is_blank)
+        return xt_fail(error, XT_ERROR_REPLAN, "the file of commit %s is empty", pass->commit->time);
     for (guint i = 0; i < commit->writes->len; i++)
         add_touched(pass, touched, &g_array_index(commit->writes, XtHudiWrite, i).partition);
     for (guint i = 0; i < commit->replaced->len; i++)

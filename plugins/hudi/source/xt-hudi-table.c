@@ -60,6 +60,11 @@ const XtHudiCommit *xt_hudi_table_commit(XtHudiTable *table, const XtHudiInstant
 
     if (!*commit)
         *commit = xt_hudi_commit_read(table->job, table->timeline, instant, XT_HUDI_COMMIT_WHOLE, error);
+    if (*commit && (*commit)->is_blank && instant->action == XT_HUDI_REPLACE_COMMIT) {
+        xt_fail(error, XT_ERROR_CORRUPT, "%s/%s is empty, so the files that it replaced are unknown; roll it back",
+                table->timeline->folder, instant->file->name);
+        return NULL;
+    }
     return *commit;
 }
 

@@ -247,7 +247,8 @@ XtHudiCommit *xt_hudi_commit_parse(XtView content, XtHudiCommitParts parts, GErr
     commit->replaced = g_array_new(FALSE, FALSE, sizeof(XtHudiGroupId));
     commit->extra = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     commit->operation = "";
-    if (content.len > 0 && !(xt_avro_is_container(content) ? read_avro : read_json)(commit, content, parts, error))
+    commit->is_blank = content.len == 0;
+    if (!commit->is_blank && !(xt_avro_is_container(content) ? read_avro : read_json)(commit, content, parts, error))
         return NULL;
     return g_steal_pointer(&commit);
 }

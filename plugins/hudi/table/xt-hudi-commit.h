@@ -24,6 +24,7 @@ typedef struct {
     GHashTable *extra;     /* extraMetadata: strings by key */
     const char *operation; /* such as "UPSERT"; "" if it is not given */
     gboolean compacted;
+    gboolean is_blank; /* its file is empty, as a crash can leave it */
     XtArena arena;
 } XtHudiCommit;
 

@@ -43,6 +43,7 @@ static const Case cases[] = {
     { "a pending write may be archived", FIRST "; 2.inflight; 3.commit", "rm .hoodie/1.commit; rm .hoodie/2.inflight",
       "instant 2 was archived", TRUE },
     { "a sync's target", "extra XTABLE_METADATA={}; 1.replacecommit", "2.replacecommit", "a sync's target", TRUE },
+    { "an empty commit file", FIRST, "put a/h_0_2.parquet; put .hoodie/2.commit", "commit 2 is empty", TRUE },
     { "a restore", FIRST "; 2.commit", "rm .hoodie/2.commit; 3.restore; 4.commit", "commit 2 was rolled back", TRUE },
     { "an earlier commit is undone", FIRST "; 2.commit; 3.commit", "rm .hoodie/2.commit", "not those", TRUE },
     { "a commit slips in unannounced", FIRST "; 3.commit", "2.commit h_0_2.parquet", "not those", TRUE },

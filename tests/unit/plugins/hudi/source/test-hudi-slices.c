@@ -69,6 +69,7 @@ static const Case cases[] = {
     { "a damaged log", MOR BASE_1 "1.deltacommit f_0_1.parquet; 2.deltacommit .f_1.log.1_0",
       "lacks what commit 2 wrote", XT_ERROR_CORRUPT },
     { "a damaged commit", "put .hoodie/1.commit {'partitionToWriteStats':{; 2.commit", "1.commit", XT_ERROR_CORRUPT },
+    { "an empty replacecommit", "1.commit; put .hoodie/2.replacecommit", "2.replacecommit is empty", XT_ERROR_CORRUPT },
     { "a partition outside the table",
       "put .hoodie/1.commit {'partitionToWriteStats':{'../x':[{'path':'f_0_1.parquet'}]}}; 2.commit", "no plain path",
       XT_ERROR_CORRUPT },
