@@ -108,6 +108,7 @@ static gboolean build_collection(Builder *builder, const XtParquetCollection *pa
 
     out->kind = parts->element ? XT_TYPE_LIST : XT_TYPE_MAP;
     out->traits |= layout_traits[parts->layout];
+    out->repeated_name = xt_arena_copy(builder->arena, parts->repeated->name).text;
     out->child_count = parts->value ? 2 : 1;
     out->children = xt_arena_new0(builder->arena, XtStoredField, out->child_count);
     for (guint i = 0; i < out->child_count; i++)

@@ -32,6 +32,7 @@ struct XtStoredField {
     guint32 traits;       /* XtStoredTraits */
     XtStoredField *children;
     guint child_count;
+    const char *repeated_name;           /* of a list or map: what its repeated field is called */
     const struct XtStoredColumn *column; /* private */
 };
 
