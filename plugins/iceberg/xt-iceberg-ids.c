@@ -205,12 +205,23 @@ static gboolean any_reused(const XtIcebergIds *ids)
 
 /* ---- The schema ---- */
 
-static gboolean is_required(const XtIcebergIds *ids, const XtField *field)
+static gboolean lies_in_collection(const XtField *field)
+{
+    while (field->parent && field->parent->type.kind == XT_TYPE_STRUCT)
+        field = field->parent;
+    return field->parent != NULL;
+}
+
+/* @parent is the target's. */
+static gboolean is_required(const XtIcebergIds *ids, const XtField *field, const XtField *parent)
 {
     const XtField *past = g_hash_table_lookup(ids->past, GINT_TO_POINTER(ids->of_field[field->index]));
 
     if (field->parent->type.kind == XT_TYPE_MAP && field == field->parent->children[0])
         return TRUE;
+    /* Readers take `IS NULL` for false on a required column, even where the struct around it is null. */
+    if (!lies_in_collection(field) && !xt_iceberg_field_is_always_there(parent))
+        return FALSE;
     /* Iceberg lets a field become optional, but not required again. */
     return field->required && (!past || past->required || ids->reused) &&
            !(ids->commit->survey->fields[field->index].traits & (XT_STORED_ABSENT | XT_STORED_OPTIONAL));
@@ -223,7 +234,7 @@ static void copy_children(const XtIcebergIds *ids, const XtField *parent, XtFiel
         XtField *child = xt_field_add(copy, field->name, xt_iceberg_type_of(&field->type));
 
         child->id = ids->of_field[field->index];
-        child->required = is_required(ids, field);
+        child->required = is_required(ids, field, copy);
         child->comment = parent->type.kind == XT_TYPE_STRUCT ? g_strdup(field->comment) : NULL;
         copy_children(ids, field, child);
     }

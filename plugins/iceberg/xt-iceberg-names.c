@@ -57,6 +57,9 @@ static gboolean claim_stored(const Names *names, const XtStoredField *stored_par
             stored->field ? names->of_field[stored->field->index] : find_or_add(parent, kind, i, stored->name);
 
         claim_usual_name(parent, mapped, kind, i);
+        /* DuckDB knows an element by the name of the repeated field around it. */
+        if (kind == XT_TYPE_LIST && (stored_parent->traits & XT_STORED_ODD_NAMES))
+            xt_iceberg_mapping_claim(parent, mapped, stored_parent->repeated_name);
         if ((!xt_iceberg_mapping_claim(parent, mapped, stored->name) || (!stored->field && is_live(names, mapped))) &&
             kind == XT_TYPE_STRUCT)
             return xt_fail(error, XT_ERROR_REFUSED,

@@ -27,15 +27,6 @@ static gboolean choose_format(XtIcebergPlan *plan, XtJob *job, const XtIcebergMe
 
 /* ---- The schema ---- */
 
-static gboolean may_identify(const XtField *field)
-{
-    if (xt_type_holds(&field->type) == XT_HOLDS_REAL)
-        return FALSE;
-    while (field->parent && field->required)
-        field = field->parent;
-    return !field->parent;
-}
-
 static GArray *find_keys(const XtSchema *schema, const XtTable *table)
 {
     GArray *keys = g_array_new(FALSE, FALSE, sizeof(gint32));
@@ -43,7 +34,8 @@ static GArray *find_keys(const XtSchema *schema, const XtTable *table)
     for (guint i = 0; i < table->keys->len; i++) {
         const XtField *field = schema->fields[((const XtField *)table->keys->pdata[i])->index];
 
-        if (field->column < 0 || !may_identify(field))
+        if (field->column < 0 || xt_type_holds(&field->type) == XT_HOLDS_REAL ||
+            !xt_iceberg_field_is_always_there(field))
             return g_array_set_size(keys, 0);
         g_array_append_val(keys, field->id);
     }

@@ -157,6 +157,13 @@ gboolean xt_iceberg_type_evolves(const XtType *from, const XtType *to)
     return xt_type_equal(from, to) || xt_type_widens(from, to);
 }
 
+gboolean xt_iceberg_field_is_always_there(const XtField *field)
+{
+    while (field->parent && field->required)
+        field = field->parent;
+    return !field->parent;
+}
+
 static void write_primitive(XtJsonWriter *json, const XtType *type)
 {
     XtBuffer *out = xt_json_begin_plain_string(json);

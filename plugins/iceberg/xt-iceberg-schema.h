@@ -16,5 +16,8 @@ XtType xt_iceberg_type_of(const XtType *type);
 /* Whether a field of type @from may become one of @to. Both are Iceberg types. */
 gboolean xt_iceberg_type_evolves(const XtType *from, const XtType *to);
 
+/* Whether @field and all around it are required. */
+gboolean xt_iceberg_field_is_always_there(const XtField *field);
+
 /* @keys: of gint32, the identifier fields. Returns: (transfer full) */
 char *xt_iceberg_schema_print(const XtSchema *schema, gint32 id, const GArray *keys);
