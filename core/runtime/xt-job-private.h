@@ -12,6 +12,8 @@ GPtrArray *xt_job_warnings(XtJob *job);
 /* Names the stage, a static string, and counts its files from 0. */
 void xt_job_begin_stage(XtJob *job, const char *stage);
 void xt_job_count_files(XtJob *job, guint files);
+/* From a call with TRUE to the one with FALSE, xt_job_check() overlooks a cancellation. Holds nest. */
+void xt_job_hold_cancel(XtJob *job, gboolean hold);
 
 /* Also fails if the job is cancelled. */
 gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GError **error) XT_CHECKED;

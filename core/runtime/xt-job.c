@@ -7,6 +7,7 @@ struct XtJob {
     XtContext *context;
     const XtRequest *request;
     gint parallel_requests; /* atomic: the most that any store in use has asked for */
+    gint holds;             /* atomic: while there is one, a cancellation waits */
 
     GMutex lock; /* of the rest, and of the calls to @on_event */
     XtEventFunc on_event;
@@ -147,7 +148,13 @@ void xt_job_count_files(XtJob *job, guint files)
 
 gboolean xt_job_check(XtJob *job, GError **error)
 {
-    return !g_atomic_int_get(&job->context->cancelled) || xt_fail(error, XT_ERROR_CANCELLED, "the sync was cancelled");
+    return !g_atomic_int_get(&job->context->cancelled) || g_atomic_int_get(&job->holds) ||
+           xt_fail(error, XT_ERROR_CANCELLED, "the sync was cancelled");
+}
+
+void xt_job_hold_cancel(XtJob *job, gboolean hold)
+{
+    g_atomic_int_add(&job->holds, hold ? 1 : -1);
 }
 
 gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GError **error)

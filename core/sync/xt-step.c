@@ -1,5 +1,6 @@
 #include "xt-step.h"
 
+#include "xt-job-private.h"
 #include "xt-staging.h"
 
 gboolean xt_lanes_any_alive(const GPtrArray *lanes)
@@ -230,6 +231,7 @@ void xt_step_add(XtLane *lane, const XtBatch *batch, const gboolean *chosen)
 static gboolean publish(XtLane *lane, GError **error)
 {
     const XtCommit *commit = lane->commit;
+    gboolean published;
 
     if ((guint64)lane->added.files != commit->additions || (guint64)lane->removed.files != commit->removals)
         return xt_fail(error, XT_ERROR_IO, "the table's files changed while they were being read; sync again");
@@ -237,8 +239,14 @@ static gboolean publish(XtLane *lane, GError **error)
         return TRUE;
     if (g_get_real_time() - lane->begun_at > XT_VERSION_GRACE_MS * 1000 / 2 && xt_lane_was_overtaken(lane))
         return xt_fail(error, XT_ERROR_CONFLICT, "another sync committed to %s first", lane->target->root);
+    if (!xt_job_check(lane->job, error))
+        return FALSE;
     lane->may_be_published = TRUE;
-    if (lane->format->target.publish(lane->commit, error))
+    /* A commit may take several files, such as a version and its hint. A cancellation must not come between them. */
+    xt_job_hold_cancel(lane->job, TRUE);
+    published = lane->format->target.publish(lane->commit, error);
+    xt_job_hold_cancel(lane->job, FALSE);
+    if (published)
         return TRUE;
     lane->may_be_published = xt_error_is(*error, XT_ERROR_OUTCOME_UNKNOWN) || xt_error_is(*error, XT_ERROR_IO) ||
                              xt_error_is(*error, XT_ERROR_CANCELLED);
