@@ -171,12 +171,12 @@ void xt_hudi_record_put_stat_tail(XtBuffer *out)
     put_nulls(out, 1); /* record index */
 }
 
-void xt_hudi_record_put_name(XtBuffer *out, XtView file_name, gint64 rows, gboolean indexed)
+void xt_hudi_record_put_name(XtBuffer *out, XtView file_name, gint64 rows, XtHudiRecords records)
 {
     xt_hudi_record_put_stat_head(out, file_name, xt_view_of(XT_HUDI_NAME_COLUMN));
     for (guint bound = 0; bound < 2; bound++) {
-        xt_avro_put_long(out, XT_HUDI_BOUND_BOOLEAN);
-        xt_avro_put_boolean(out, indexed);
+        xt_avro_put_long(out, XT_HUDI_BOUND_INT);
+        xt_avro_put_long(out, records);
     }
     xt_hudi_record_put_stat_counts(out, rows, 0, 0, 0);
     xt_hudi_record_put_stat_tail(out);

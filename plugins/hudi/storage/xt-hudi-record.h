@@ -93,8 +93,18 @@ typedef enum {
 void xt_hudi_record_put_stat_head(XtBuffer *out, XtView file_name, XtView column);
 void xt_hudi_record_put_stat_counts(XtBuffer *out, gint64 values, gint64 nulls, gint64 bytes, guint known);
 void xt_hudi_record_put_stat_tail(XtBuffer *out);
-/* A whole name record. @indexed: whether the file has a record for each column too. */
-void xt_hudi_record_put_name(XtBuffer *out, XtView file_name, gint64 rows, gboolean indexed);
+
+/* What a name record says of its file's other records. */
+typedef enum {
+    XT_HUDI_RECORDS_NONE,
+    XT_HUDI_RECORDS_HIDDEN, /* they have the right key, but the file name XT_HUDI_HIDDEN_NAME, so Spark ignores them */
+    XT_HUDI_RECORDS_SHOWN,
+} XtHudiRecords;
+
+#define XT_HUDI_HIDDEN_NAME "-"
+
+/* A whole name record. Its bounds are @records. */
+void xt_hudi_record_put_name(XtBuffer *out, XtView file_name, gint64 rows, XtHudiRecords records);
 
 typedef struct {
     XtHudiBoundKind kind;
@@ -114,7 +124,7 @@ typedef struct {
 
 XT_CHECKED gboolean xt_hudi_record_read_stat(const XtHudiVersion *record, XtHudiStatRecord *stat, GError **error);
 
-static inline gboolean xt_hudi_name_is_indexed(const XtHudiStatRecord *name_record)
+static inline XtHudiRecords xt_hudi_name_records(const XtHudiStatRecord *name_record)
 {
-    return name_record->max.integer != 0;
+    return (XtHudiRecords)CLAMP(name_record->max.integer, XT_HUDI_RECORDS_NONE, XT_HUDI_RECORDS_SHOWN);
 }

@@ -96,7 +96,8 @@ static gboolean copy_stat(const XtHudiIndexCursor *cursor, XtView name_column, c
     if (!stale)
         xt_buffer_put_view(xt_hfile_run_begin(run, cursor->key), xt_hudi_index_newest(cursor)->value);
     else if (xt_hudi_record_read_stat(xt_hudi_index_newest(cursor), &record, error))
-        xt_hudi_record_put_name(xt_hfile_run_begin(run, cursor->key), record.file_name, record.values, FALSE);
+        xt_hudi_record_put_name(xt_hfile_run_begin(run, cursor->key), record.file_name, record.values,
+                                XT_HUDI_RECORDS_NONE);
     else
         return FALSE;
     return xt_hfile_run_end(run, error);

@@ -41,8 +41,11 @@ static gboolean add_file(XtHudiChange *change, const XtFile *file, XtHudiFate fa
     scratch->len = 0;
     xt_buffer_put_le(scratch, name.len, 4);
     xt_buffer_put_view(scratch, name);
-    if (fate != XT_HUDI_REMOVED && xt_hudi_columns_put_file(change->columns, file, scratch)) {
-        facts.fate |= XT_HUDI_INDEXED;
+    if (fate != XT_HUDI_REMOVED && file->stats && file->rows >= 0) {
+        gboolean usable = xt_hudi_columns_put_file(change->columns, file, scratch);
+
+        xt_buffer_put_byte(scratch, usable != FALSE);
+        facts.fate |= XT_HUDI_MEASURED | (usable ? XT_HUDI_USABLE : 0);
         if (!xt_spool_add(change->stats, XT_HUDI_KEY(file_key), xt_buffer_view(scratch), error))
             return FALSE;
     }

@@ -9,7 +9,8 @@ typedef enum {
     XT_HUDI_REMOVED = 1 << 0,
     XT_HUDI_ADDED = 1 << 1,
     XT_HUDI_INHERITED = 1 << 2, /* XTable listed it, so it has no name record yet */
-    XT_HUDI_INDEXED = 1 << 3,   /* statistics come with it */
+    XT_HUDI_MEASURED = 1 << 3,  /* statistics come with it */
+    XT_HUDI_USABLE = 1 << 4,    /* which are safe for Spark, if its name is unique */
 } XtHudiFate;
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     XtHudiColumns *columns;
     XtSpool *paths; /* by partition and name: a fate, size and row count */
     XtSpool *names; /* by XtHudiNameKey, without the column: a fate, row count and name */
-    XtSpool *stats; /* by XtHudiFileKey: a name and what xt_hudi_columns_put_file() gives */
+    XtSpool *stats; /* by XtHudiFileKey: a name, and what xt_hudi_columns_put_file() gives and returns */
 } XtHudiChange;
 
 /* A value of @paths, and the start of a value of @names. */

@@ -78,9 +78,20 @@ static gboolean check_values(const XtCommit *commit, const XtField *field, GErro
     const XtLayout *layout;
 
     if (field->has_default && (layout = xt_survey_find(commit->survey, field, XT_STORED_ABSENT)) &&
-        !xt_job_risk(job, "default-values", error,
+        !xt_job_risk(job, "column-defaults", error,
                      "%s lacks column \"%s\", which the source reads as its default value and Hudi as null",
                      layout->example, field->path))
+        return FALSE;
+    if (field->type.kind == XT_TYPE_DOUBLE && (layout = xt_survey_find(commit->survey, field, XT_STORED_NARROWER)) &&
+        !xt_job_risk(job, "widened-floats", error,
+                     "%s stores \"%s\" as floats, which Hudi turns into doubles through their text, so that they "
+                     "differ from the source's in the last digits",
+                     layout->example, field->path))
+        return FALSE;
+    if (field->type.kind == XT_TYPE_UUID &&
+        !xt_job_reader_limit(job, XT_READER_SPARK, error,
+                             "cannot read Hudi tables whose files have Parquet's UUID type, as \"%s\" does",
+                             field->path))
         return FALSE;
     if ((layout = xt_survey_find(commit->survey, field, XT_STORED_NANOS)) &&
         !xt_job_reader_limit(job, XT_READER_SPARK, error, "cannot read \"%s\", which %s stores in nanoseconds",

@@ -69,7 +69,7 @@ static XtValue widest(const XtType *type, gboolean upper)
         return (XtValue){ .integer = upper };
     case XT_TYPE_FLOAT:
     case XT_TYPE_DOUBLE:
-        return (XtValue){ .real = upper ? NAN : -INFINITY }; /* Spark orders NaN above all */
+        return (XtValue){ .real = upper ? INFINITY : -INFINITY }; /* not NaN, which Spark's cache of the bounds loses */
     case XT_TYPE_DECIMAL:
         return (XtValue){ .decimal = (xt_decimal_pow10((guint)type->precision) - 1) * (upper ? 1 : -1) };
     case XT_TYPE_DATE:
@@ -180,12 +180,15 @@ static XtStat stat_of(const XtHudiColumn *column, const XtFile *file)
     return column->field && column->field->column >= 0 ? file->stats[column->field->column] : (XtStat){ 0 };
 }
 
+/* Returns: whether Spark may go by the record, which is left out if Hudi cannot hold it. */
 static gboolean put_column(XtHudiColumn *column, const XtFile *file, gint64 values, XtBuffer *out)
 {
     const XtType *type = &column->type;
     XtHolds holds = xt_type_holds(type);
     XtStat stat = stat_of(column, file);
     guint32 known = stat.known;
+    gboolean has_nan = holds == XT_HOLDS_REAL && (known & XT_STAT_NANS) && stat.nans > 0;
+    gsize start = out->len;
 
     if (file->rows == 0 || ((known & XT_STAT_NULLS) && stat.nulls >= file->rows)) {
         put_all_null(out, values);
@@ -193,17 +196,19 @@ static gboolean put_column(XtHudiColumn *column, const XtFile *file, gint64 valu
     }
     if (holds != XT_HOLDS_REAL)
         known &= ~(guint32)XT_STAT_NANS;
-    else if (!(known & XT_STAT_NANS) || stat.nans > 0)
+    else if (!(known & XT_STAT_NANS) || has_nan)
         known &= ~(guint32)(XT_STAT_NANS | XT_STAT_MAX);
-    if (holds == XT_HOLDS_CHILDREN)
+    if (holds == XT_HOLDS_CHILDREN) {
         put_no_bounds(out);
-    else if (!put_bound(out, type, &stat, FALSE, &known) || !put_bound(out, type, &stat, TRUE, &known))
+    } else if (!put_bound(out, type, &stat, FALSE, &known) || !put_bound(out, type, &stat, TRUE, &known)) {
+        out->len = start;
         return FALSE;
-    if ((known & BOUNDS) != BOUNDS && holds != XT_HOLDS_REAL && type->kind != XT_TYPE_STRING)
+    }
+    if ((known & BOUNDS) != BOUNDS && type->kind != XT_TYPE_STRING && !has_nan)
         g_atomic_int_set(&column->guessed, TRUE);
     xt_hudi_record_put_stat_counts(out, values, known & XT_STAT_NULLS ? stat.nulls : 1,
                                    known & XT_STAT_BYTES ? stat.bytes : 0, known);
-    return TRUE;
+    return !has_nan;
 }
 
 /* One null in two values is how we say that a column may or may not be null. Readers take the count of values from any
@@ -232,22 +237,18 @@ static void end_part(XtBuffer *out, gsize start)
 
 gboolean xt_hudi_columns_put_file(XtHudiColumns *columns, const XtFile *file, XtBuffer *out)
 {
-    gint64 values;
+    gint64 values = count_values(columns, file);
+    gboolean usable = TRUE;
 
-    if (!file->stats || file->rows < 0)
-        return FALSE;
-    values = count_values(columns, file);
     for (guint i = 0; i < columns->count; i++) {
         gsize start = begin_part(out);
 
-        if (!put_column(&columns->items[i], file, values, out)) {
-            if (columns->items[i].field->depth == 1)
-                return FALSE;
-            out->len = start; /* Spark never asks about a nested column */
-        }
+        /* Spark never asks about a nested column. */
+        if (!put_column(&columns->items[i], file, values, out) && columns->items[i].field->depth == 1)
+            usable = FALSE;
         end_part(out, start);
     }
-    return TRUE;
+    return usable;
 }
 
 void xt_hudi_columns_put_added(const XtHudiColumns *columns, gint64 rows, XtBuffer *out)

@@ -1,7 +1,7 @@
 /* xt-hudi-columns.h: the columns that have records in `column_stats`, and what those records say.
  *
  * Hudi's readers take a missing record or null bounds for a column of nothing but nulls. So a file has a record for
- * every column or for none, and what is unknown is written as the widest value that is safe. */
+ * every column, or none under its name, and what is unknown is written as the widest value that is safe. */
 #pragma once
 #include "xt-hudi-layout.h"
 #include "xt-hudi-record.h"
@@ -12,7 +12,7 @@ typedef struct {
     XtType type;          /* as the target declares it */
     XtHudiHash hash;
     gboolean added; /* by this commit, so that the files already listed have no record of it */
-    gint guessed;   /* atomic: some file got the widest bounds, which arithmetic in a filter would overflow */
+    gint guessed;   /* atomic: some file got the widest bounds, which a filter with arithmetic or NaN can get past */
 } XtHudiColumn;
 
 /* Every top-level field, the made-up ones too, and the primitive members of structs. */
@@ -28,7 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiColumns, xt_hudi_columns_free)
 
 /* Both append, for each column, a 32-bit length and the part of its record between head and tail. A length of 0 stands
  * for no record. Thread-safe.
- * Returns: FALSE if the file is to have no records: nothing is known of it, or a decimal is too large for Hudi. */
+ * @file has statistics and a row count.
+ * Returns: FALSE if Spark must not go by them: it has a NaN, or a decimal that is too large for Hudi. */
 gboolean xt_hudi_columns_put_file(XtHudiColumns *columns, const XtFile *file, XtBuffer *out);
 /* Says that the added columns are null in a file of so many @rows. */
 void xt_hudi_columns_put_added(const XtHudiColumns *columns, gint64 rows, XtBuffer *out);

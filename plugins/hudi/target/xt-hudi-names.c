@@ -39,8 +39,9 @@ static int compare_partitions(const void *a, const void *b)
     return memcmp(a, b, sizeof(XtHudiHash));
 }
 
-/* Marks as inherited the holders that are listed already, and counts the @others that have the name. */
-static gboolean look_up(Group *group, guint64 *others, gboolean *indexed, GError **error)
+/* Marks as inherited the holders that are listed already, and counts the @others that have the name.
+ * @in_the_way: (out): whether some records would be taken for those of an added file. */
+static gboolean look_up(Group *group, guint64 *others, gboolean *in_the_way, GError **error)
 {
     XtView prefix = xt_view(&group->key, offsetof(XtHudiNameKey, partition));
     XtHudiIndexCursor *cursor = group->listed;
@@ -54,9 +55,11 @@ static gboolean look_up(Group *group, guint64 *others, gboolean *indexed, GError
             continue;
         if (!xt_hudi_record_read_stat(xt_hudi_index_newest(cursor), &record, error))
             return FALSE;
-        *indexed = *indexed || xt_hudi_name_is_indexed(&record);
         holder = bsearch(cursor->key.data + prefix.len, group->holders->data, group->holders->len, sizeof(Holder),
                          compare_partitions);
+        if (xt_hudi_name_records(&record) >=
+            (holder && (holder->facts.fate & XT_HUDI_ADDED) ? XT_HUDI_RECORDS_HIDDEN : XT_HUDI_RECORDS_SHOWN))
+            *in_the_way = TRUE;
         if (holder)
             holder->facts.fate |= XT_HUDI_INHERITED;
         else
@@ -74,6 +77,7 @@ static void mark(Group *group, XtDigest digest, XtHudiMark which, guint64 *count
 static gboolean write_holder(Group *group, const Holder *holder, gboolean shared, GError **error)
 {
     guint64 fate = holder->facts.fate;
+    XtHudiRecords records = !shared && (fate & XT_HUDI_USABLE) ? XT_HUDI_RECORDS_SHOWN : XT_HUDI_RECORDS_HIDDEN;
 
     group->key.partition = holder->partition;
     if ((fate & (XT_HUDI_REMOVED | XT_HUDI_INHERITED)) == XT_HUDI_REMOVED)
@@ -86,19 +90,19 @@ static gboolean write_holder(Group *group, const Holder *holder, gboolean shared
     if (group->listed && !(fate & XT_HUDI_ADDED))
         return TRUE;
     xt_hudi_record_put_name(xt_hfile_run_begin(&group->run, XT_HUDI_KEY(group->key)), xt_buffer_view(&group->name),
-                            holder->facts.rows, !shared && (fate & XT_HUDI_INDEXED));
+                            holder->facts.rows, fate & XT_HUDI_MEASURED ? records : XT_HUDI_RECORDS_NONE);
     return xt_hfile_run_end(&group->run, error);
 }
 
 static gboolean close_group(Group *group, GError **error)
 {
     XtDigest name = xt_digest(XT_HUDI_KEY(group->key.name));
-    gboolean adds = FALSE, indexed = FALSE;
+    gboolean adds = FALSE, in_the_way = FALSE;
     guint64 count = group->holders->len;
 
     if (count == 0)
         return TRUE;
-    if (group->listed && !look_up(group, &count, &indexed, error))
+    if (group->listed && !look_up(group, &count, &in_the_way, error))
         return FALSE;
     for (guint i = 0; i < group->holders->len; i++) {
         const Holder *holder = &g_array_index(group->holders, Holder, i);
@@ -109,7 +113,7 @@ static gboolean close_group(Group *group, GError **error)
     }
     if (count > 1)
         mark(group, name, XT_HUDI_NAME_SHARED, &group->clashes->shared);
-    if (adds && indexed)
+    if (adds && in_the_way)
         mark(group, name, XT_HUDI_NAME_STALE, &group->clashes->stale);
     g_array_set_size(group->holders, 0);
     return TRUE;
@@ -172,7 +176,7 @@ gboolean xt_hudi_names_extend(XtHudiChange *change, const XtHudiIndex *listed, c
 
         if (!xt_hudi_record_read_stat(xt_hudi_index_newest(cursor), &record, error))
             return FALSE;
-        if (cursor->key.len != sizeof *key || !xt_hudi_name_is_indexed(&record))
+        if (cursor->key.len != sizeof *key || xt_hudi_name_records(&record) != XT_HUDI_RECORDS_SHOWN)
             continue;
         file = (XtHudiFileKey){ key->partition, key->name };
         if (xt_hudi_name_has(clashes, key->name, XT_HUDI_NAME_STALE) ||
@@ -182,6 +186,7 @@ gboolean xt_hudi_names_extend(XtHudiChange *change, const XtHudiIndex *listed, c
         xt_buffer_put_le(&value, record.file_name.len, 4);
         xt_buffer_put_view(&value, record.file_name);
         xt_hudi_columns_put_added(change->columns, record.values, &value);
+        xt_buffer_put_byte(&value, TRUE);
         if (!xt_spool_add(change->stats, XT_HUDI_KEY(file), xt_buffer_view(&value), error))
             return FALSE;
     }
@@ -195,11 +200,13 @@ static XtView take_part(XtView *rest)
 
 /* Keys start with the column, so each column has a run, and one pass over the files fills them all. */
 static gboolean write_file(const XtHudiColumns *columns, XtHFileRun *runs, const XtHudiFileKey *file, XtView parts,
-                           GError **error)
+                           gboolean shared, GError **error)
 {
     XtHudiStatKey key = { .file = *file };
     XtView name = take_part(&parts);
 
+    if (shared || !parts.data[parts.len - 1])
+        name = xt_view_of(XT_HUDI_HIDDEN_NAME);
     for (guint i = 0; i < columns->count; i++) {
         XtView part = take_part(&parts);
         XtBuffer *out;
@@ -232,8 +239,8 @@ gboolean xt_hudi_names_write_stats(XtHudiChange *change, const XtHudiClashes *cl
     while (ok && xt_spool_reader_next(reader, &key, &value)) {
         const XtHudiFileKey *file = (const XtHudiFileKey *)key.data;
 
-        ok = (clashes->shared && xt_hudi_name_has(clashes, file->name, XT_HUDI_NAME_SHARED)) ||
-             write_file(columns, runs, file, value, error);
+        ok = write_file(columns, runs, file, value,
+                        clashes->shared && xt_hudi_name_has(clashes, file->name, XT_HUDI_NAME_SHARED), error);
     }
     for (guint i = 0; i < columns->count; i++) {
         ok = ok && xt_hfile_run_flush(&runs[i], error);
@@ -251,6 +258,6 @@ gboolean xt_hudi_names_pad(XtHFileWriter *writer, GError **error)
 
     if (!xt_hfile_writer_is_empty(writer))
         return TRUE;
-    xt_hudi_record_put_name(xt_hfile_run_begin(&run, XT_HUDI_KEY(key)), xt_view_of(""), 0, FALSE);
+    xt_hudi_record_put_name(xt_hfile_run_begin(&run, XT_HUDI_KEY(key)), xt_view_of(""), 0, XT_HUDI_RECORDS_NONE);
     return xt_hfile_run_end(&run, error) && xt_hfile_run_flush(&run, error);
 }

@@ -1,14 +1,14 @@
 /* xt-hudi-names.h: turns a change into records of `column_stats`, after checking its file names against the listed
  * ones.
  *
- * Spark matches statistics with files by the bare name, so files that share a name in several folders get none. */
+ * Spark matches statistics with files by the bare name, so those of files that share a name are hidden from it. */
 #pragma once
 #include "xt-hfile-writer.h"
 #include "xt-hudi-change.h"
 
 /* Marks in XtHudiClashes.marks. */
 typedef enum {
-    XT_HUDI_NAME_SHARED = 1 << 0,  /* on the digest of an XtHudiNameHash: no file of this name gets statistics */
+    XT_HUDI_NAME_SHARED = 1 << 0,  /* on the digest of an XtHudiNameHash: the statistics of its files are hidden */
     XT_HUDI_NAME_STALE = 1 << 1,   /* the same: the statistics that it has so far must go */
     XT_HUDI_FILE_REVIVED = 1 << 2, /* on a file's digest: it is added while an earlier commit has it as replaced */
     XT_HUDI_FILE_GONE = 1 << 3,    /* the same: it leaves the listing */

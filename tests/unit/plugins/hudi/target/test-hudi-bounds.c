@@ -16,7 +16,7 @@ typedef struct {
     XtType type;
     gint64 rows, nulls, nans;
     const char *min, *max; /* NULL: unknown */
-    const char *want;      /* "min..max nulls/values", with "?" if Hudi 1.x is not to skip by it; NULL: no records */
+    const char *want;      /* "min..max nulls/values", with "?" if Hudi 1.x is not to skip by it; NULL: hidden */
 } BoundsCase;
 
 static const BoundsCase bounds_cases[] = {
@@ -28,8 +28,8 @@ static const BoundsCase bounds_cases[] = {
     { "nulls unknown", { XT_TYPE_INT }, 5, UNKNOWN, 0, "1", "2", "1..2 1/5" },
     { "nulls unknown in one row", { XT_TYPE_INT }, 1, UNKNOWN, 0, "1", "1", "1..1 1/2" },
     { "no NaN", { XT_TYPE_DOUBLE }, 5, 0, 0, "1.5", "2.5", "1.5..2.5 0/5" },
-    { "some NaN", { XT_TYPE_FLOAT }, 5, 0, 1, "1.5", "2.5", "1.5..NaN 0/5" },
-    { "perhaps NaN", { XT_TYPE_DOUBLE }, 5, 0, UNKNOWN, NULL, "2.5", "-Infinity..NaN 0/5" },
+    { "some NaN", { XT_TYPE_FLOAT }, 5, 0, 1, "1.5", "2.5", NULL },
+    { "perhaps NaN", { XT_TYPE_DOUBLE }, 5, 0, UNKNOWN, NULL, "2.5", "-Infinity..Infinity 0/5?" },
     { "long strings", { XT_TYPE_STRING }, 5, 0, 0, SIXTY TEN, SIXTY TEN, SIXTY "0123.." SIXTY "0124 0/5" },
     { "a small scale", DECIMAL(9, 2), 5, 0, 0, "-1.25", "3.00", "-1.250000000000000..3.000000000000000 0/5" },
     { "a large scale", DECIMAL(38, 18), 5, 0, 0, "-0.000000000000000001", "0.000000000000000001",
