@@ -1,4 +1,4 @@
-"""The Hudi target's history and upkeep, read back through the Hudi source. Spark reads it in test_hudi_target_spark.py."""
+"""The Hudi target's history and upkeep, read back through the Hudi source."""
 
 import json
 import shutil
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
+
 from support.program import REFUSED, Program, finish
 from support.readers import Rows, delta_rs, rows_of
 from support.tables import append_delta, append_iceberg, fingerprint, sample
