@@ -309,7 +309,7 @@ static void put_actions(const Writing *writing, XtParquetBatch *batch, const XtD
 
 static XtParquetBatch *new_row_group(const Writing *writing)
 {
-    static const XtParquetOptions options = { .codec = XT_PARQUET_SNAPPY, .page_size = PAGE_BYTES };
+    static const XtParquetOptions options = { .codec = XT_PARQUET_ZSTD, .page_size = PAGE_BYTES };
 
     return xt_parquet_batch_new(writing->schema, &options);
 }
