@@ -316,12 +316,14 @@ static XtParquetBatch *new_row_group(const Writing *writing)
 
 static gboolean append(Writing *writing, XtParquetBatch *batch, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = NULL;
+    gboolean done;
 
     if (!xt_parquet_batch_finish(batch, error))
         return FALSE;
-    locker = g_mutex_locker_new(&writing->lock);
-    return xt_parquet_writer_append(writing->writer, batch, error);
+    g_mutex_lock(&writing->lock);
+    done = xt_parquet_writer_append(writing->writer, batch, error);
+    g_mutex_unlock(&writing->lock);
+    return done;
 }
 
 static gboolean write_actions(XtDeltaActions *actions, gpointer data, GError **error)

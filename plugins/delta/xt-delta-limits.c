@@ -38,7 +38,8 @@ static gboolean check_type(const XtField *field, GError **error)
 
     if (xt_type_holds(&field->type) == XT_HOLDS_CHILDREN)
         return check_names(field, error);
-    if ((name = xt_delta_type_name(&field->type)))
+    name = xt_delta_type_name(&field->type);
+    if (name)
         return TRUE;
     name = xt_type_describe(&field->type);
     return xt_fail(error, XT_ERROR_REFUSED,

@@ -15,4 +15,4 @@ typedef struct {
 /* What replay has to read for @scan. */
 XtDeltaReadFlags xt_delta_scan_read_flags(const XtDeltaScan *scan);
 /* An XtDeltaActionsFunc for an XtDeltaScan. XtFile.native is the `add` as a line of JSON, without statistics. */
-gboolean xt_delta_scan_emit(XtDeltaActions *actions, gpointer scan, GError **error) XT_CHECKED;
+gboolean xt_delta_scan_emit(XtDeltaActions *actions, gpointer data, GError **error) XT_CHECKED;

@@ -93,7 +93,10 @@ gboolean xt_delta_upkeep_restart(const XtTarget *target, gint64 version, const X
         return FALSE;
     /* If it is not listed, a newer checkpoint has already taken its place. */
     segment.commits = xt_delta_log_commit(log, version);
-    return !segment.commits || (after = checkpoint(&segment, head, error)) != NULL;
+    if (!segment.commits)
+        return TRUE;
+    after = checkpoint(&segment, head, error);
+    return after != NULL;
 }
 
 static gboolean delete_files(XtJob *job, const XtDeltaFile *files, gsize count, gint64 before, GError **error)

@@ -196,8 +196,10 @@ static gboolean try_commit(const XtDeltaTest *test, XtTarget *target, const char
 
     source_init(&source, columns);
     commit.table = source.table;
-    to_remove = list_of(removals = batch_of(test, source.table, removed, XT_FILE_REPLACED));
-    to_add = list_of(additions = batch_of(test, source.table, added, 0));
+    removals = batch_of(test, source.table, removed, XT_FILE_REPLACED);
+    additions = batch_of(test, source.table, added, 0);
+    to_remove = list_of(removals);
+    to_add = list_of(additions);
     done = ops->begin(&commit, error) && ops->plan(&commit, error) && ops->remove(&commit, &to_remove, error) &&
            ops->add(&commit, &to_add, error) && ops->publish(&commit, error);
     ops->end(&commit);
@@ -228,7 +230,8 @@ static char *read_file(const XtDeltaTest *test, const char *name)
     g_autofree char *location = xt_location_join(test->root, "%s", name);
     char *text = NULL;
 
-    return g_file_get_contents(location, &text, NULL, NULL) ? text : NULL;
+    assert_true(g_file_get_contents(location, &text, NULL, NULL));
+    return text;
 }
 
 /* Calls @func on each file of a folder. Returns: how many there were. */
@@ -258,8 +261,10 @@ static void test_vectors(void **state)
     commit(test, "", "a b c");
     commit(test, "a b", "a:2 b:1000");
     xt_delta_test_assert_files(test, "a{0,2} b{1000 rows} c");
-    assert_non_null(strstr(second = read_file(test, COMMIT_1), "\"readerFeatures\":[\"deletionVectors\"]"));
-    assert_non_null(strstr(warnings = xt_delta_test_warnings(test), "reader version 3"));
+    second = read_file(test, COMMIT_1);
+    warnings = xt_delta_test_warnings(test);
+    assert_non_null(strstr(second, "\"readerFeatures\":[\"deletionVectors\"]"));
+    assert_non_null(strstr(warnings, "reader version 3"));
     commit_up_to(test, 10);
     commit(test, "a:2 b:1000", "a:1001 b:3");
     xt_delta_test_assert_files(test, "a{1001 rows} b{0,2,4} c");
@@ -272,7 +277,8 @@ static void test_a_key_is_named_once(void **state)
 
     commit(test, "", "a b:2");
     commit(test, "a b:2", "a b:2");
-    assert_null(strstr(second = read_file(test, COMMIT_1), "remove"));
+    second = read_file(test, COMMIT_1);
+    assert_null(strstr(second, "remove"));
     xt_delta_test_assert_files(test, "a b{0,2}");
 }
 
