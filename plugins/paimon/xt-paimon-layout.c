@@ -34,6 +34,8 @@ static void compare_children(XtPaimonLayout *layout, const XtPaimonSchema *curre
             layout->now[i] = field;
         if (!field)
             continue;
+        if (old->type.zoned)
+            layout->instant = field->path;
         if (xt_paimon_type_keeps(xt_paimon_schema_type(layout->written, old), xt_paimon_schema_type(current, field)))
             compare_children(layout, current, old, field);
         else if (!layout->cast)

@@ -16,6 +16,7 @@ typedef struct {
     GArray *absent;      /* of gint: the table's columns that these files lack */
     char *cast;          /* describes a column whose values Paimon converts as it reads them, or NULL */
     char *clash;         /* a name of these files that another field has or had too, or NULL */
+    const char *instant; /* a timestamp with a zone that these files hold, or NULL */
     XtRowQuery query;    /* in a primary-key table: what decides a merge */
 } XtPaimonLayout;
 

@@ -47,7 +47,7 @@ static gboolean emit_part(Worker *worker, const XtPaimonPart *part, guint32 flag
     XtBatch *batch = xt_scan_room(scan->scan, scan->table, &worker->batch, error);
     XtFile *file;
 
-    if (!batch || (!(flags & XT_FILE_REMOVED) && !xt_paimon_part_check(part, error)))
+    if (!batch || (!(flags & XT_FILE_REMOVED) && !xt_paimon_part_check(scan->version->log->job, part, error)))
         return FALSE;
     file = xt_batch_add(batch, part->path);
     file->format = part->format;

@@ -164,7 +164,25 @@ gboolean xt_paimon_part_load_vector(const XtPaimonVersion *version, XtPaimonPart
     return TRUE;
 }
 
-gboolean xt_paimon_part_check(const XtPaimonPart *part, GError **error)
+static gboolean check_instants(XtJob *job, const XtPaimonPart *part, GError **error)
+{
+    const XtPaimonLayout *layout = part->layout;
+    const char *legacy = xt_paimon_schema_option(layout->written, "orc.timestamp-ltz.legacy.type", "true");
+
+    if (part->format == XT_FORMAT_AVRO)
+        return xt_fail(error, XT_ERROR_REFUSED,
+                       "%s holds the column %s as Avro's local-timestamp, which Iceberg's readers reject; set "
+                       "file.format to parquet and rewrite the table with INSERT OVERWRITE",
+                       part->path.text, layout->instant);
+    if (g_ascii_strcasecmp(legacy, "false") != 0)
+        xt_job_warn(job,
+                    "in ORC files, Paimon shifts the column %s by its writer's time zone, so other formats read it "
+                    "right only if that was UTC; orc.timestamp-ltz.legacy.type=false stops that for new tables",
+                    layout->instant);
+    return TRUE;
+}
+
+gboolean xt_paimon_part_check(XtJob *job, const XtPaimonPart *part, GError **error)
 {
     if (part->layout->cast)
         return xt_fail(error, XT_ERROR_REFUSED,
@@ -176,7 +194,7 @@ gboolean xt_paimon_part_check(const XtPaimonPart *part, GError **error)
                        "two columns have had the name %s, and other formats find columns in %s by name; set "
                        "file.format to parquet and rewrite the table with INSERT OVERWRITE",
                        part->layout->clash, part->path.text);
-    return TRUE;
+    return part->format == XT_FORMAT_PARQUET || !part->layout->instant || check_instants(job, part, error);
 }
 
 void xt_paimon_part_clear(XtPaimonPart *part)

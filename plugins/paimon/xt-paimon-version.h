@@ -50,7 +50,7 @@ XT_CHECKED gboolean xt_paimon_part_locate(const XtPaimonVersion *version, XtPaim
 /* Sets the mask of a located part from its vector. */
 XT_CHECKED gboolean xt_paimon_part_load_vector(const XtPaimonVersion *version, XtPaimonPart *part, GError **error);
 /* Fails with XT_ERROR_REFUSED if other formats' readers would not find Paimon's rows in the located part. */
-XT_CHECKED gboolean xt_paimon_part_check(const XtPaimonPart *part, GError **error);
+XT_CHECKED gboolean xt_paimon_part_check(XtJob *job, const XtPaimonPart *part, GError **error);
 void xt_paimon_part_clear(XtPaimonPart *part);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtPaimonPart, xt_paimon_part_clear)
 

@@ -1,7 +1,7 @@
 /* Types, schema files, their history, and the options that are refused. */
-#include "xt-limits.h"
-#include "xt-paimon-layout.h"
+#include "xt-job-private.h"
 #include "xt-paimon-test.h"
+#include "xt-paimon-version.h"
 
 typedef struct {
     const char *text;
@@ -157,6 +157,40 @@ static void test_history(void **state)
     assert_string_equal(layout->clash, "a");
 }
 
+typedef struct {
+    const char *name, *options;
+    XtFileFormat format;
+    guint warnings;
+    const char *refusal;
+} InstantCase;
+
+static const InstantCase instant_cases[] = {
+    { "Parquet", "", XT_FORMAT_PARQUET },
+    { "ORC", "", XT_FORMAT_ORC, 1 },
+    { "ORC with no shift", "'orc.timestamp-ltz.legacy.type':'false'", XT_FORMAT_ORC },
+    { "Avro", "", XT_FORMAT_AVRO, 0, "local-timestamp" },
+};
+
+static void test_instant(void **state)
+{
+    const InstantCase *c = *state;
+    g_autoptr(XtContext) context = xt_context_new(1);
+    g_autoptr(XtJob) job = xt_job_new(context, NULL, NULL, NULL);
+    g_autoptr(XtPaimonSchema) schema =
+        xt_paimon_test_parse("{'id':0,'name':'t','type':'TIMESTAMP_LTZ(6)'}", "", "", c->options, NULL);
+    g_autoptr(XtPaimonRules) rules = xt_paimon_rules_new(schema, FALSE, NULL);
+    g_autoptr(XtPaimonLayout) layout = xt_paimon_layout_new(schema, schema, schema->fields, rules, NULL);
+    const XtPaimonPart part = { .layout = layout, .path = xt_view_of("/f"), .format = c->format };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) warnings = NULL;
+
+    assert_int_equal(xt_paimon_part_check(job, &part, &error), !c->refusal);
+    if (c->refusal)
+        assert_error(error, XT_ERROR_REFUSED, c->refusal);
+    warnings = xt_job_warnings(job);
+    assert_int_equal(warnings->len, c->warnings);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,5 +200,6 @@ int main(void)
     };
 
     return xt_test_run_cases(type_cases, test_type) + xt_test_run_cases(change_cases, test_change) +
-           xt_test_run_cases(refusal_cases, test_refusal) + cmocka_run_group_tests(tests, NULL, NULL);
+           xt_test_run_cases(refusal_cases, test_refusal) + xt_test_run_cases(instant_cases, test_instant) +
+           cmocka_run_group_tests(tests, NULL, NULL);
 }
