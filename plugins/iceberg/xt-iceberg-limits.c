@@ -1,5 +1,6 @@
 /* What Iceberg's readers make of the files that a survey found. */
 #include "xt-iceberg-plan.h"
+#include "xt-iceberg-schema.h"
 
 /* Readers whose limits we know only from their documentation are named only to those who depend on them. */
 static gboolean documented_limit(XtJob *job, XtReaders readers, GError **error, const char *text, const char *column)
@@ -125,6 +126,23 @@ static gboolean check_partition_columns(const XtCommit *commit, GError **error)
     return TRUE;
 }
 
+/* pyiceberg binds a filter to each file's own schema, where the member is required whatever the table says. */
+static gboolean check_required_members(const XtCommit *commit, GError **error)
+{
+    const XtSchema *schema = commit->table->schema;
+
+    for (guint i = 0; i < schema->column_count; i++) {
+        const XtField *column = schema->columns[i];
+
+        if (column->required && !xt_iceberg_field_is_always_there(column) &&
+            !(commit->survey->fields[column->index].traits & XT_STORED_OPTIONAL))
+            return xt_job_reader_limit(commit->target->job, XT_READER_PYICEBERG, error,
+                                       "IS NULL on a required member, such as %s, misses the rows whose struct is null",
+                                       column->path);
+    }
+    return TRUE;
+}
+
 /* The Java library indexes fields by their dotted paths. */
 static gboolean check_paths(const XtSchema *schema, GError **error)
 {
@@ -173,5 +191,6 @@ gboolean xt_iceberg_limits_check(const XtIcebergPlan *plan, const XtCommit *comm
         !xt_job_reader_limit(job, XT_READER_DUCKDB | XT_READER_PYICEBERG, error,
                              "they cannot read Avro data files in Iceberg tables"))
         return FALSE;
-    return check_schema(plan->schema, job, error) && check_partition_columns(commit, error);
+    return check_schema(plan->schema, job, error) && check_partition_columns(commit, error) &&
+           check_required_members(commit, error);
 }
