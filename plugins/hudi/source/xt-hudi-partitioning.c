@@ -295,10 +295,15 @@ static gboolean settle_doubts(const XtHudiPartitioning *partitioning, XtNullable
         if (file->format == XT_FORMAT_PARQUET && !(file->flags & XT_FILE_FOOTER_READ) &&
             !xt_file_read_footer(partitioning->job, batch, file, error))
             return FALSE;
-        if (!footer_proves(file, &whole->fields[i], &values[i])) {
-            failures++;
-            failed = i;
-        }
+        if (footer_proves(file, &whole->fields[i], &values[i]))
+            continue;
+        if (values[i].is_null && whole->fields[i].type.kind == XT_TYPE_STRING)
+            xt_job_warn(partitioning->job,
+                        "the default partition of \"%s\" may hold empty strings; the targets show them as they are "
+                        "stored, while Hudi on Spark shows null",
+                        whole->fields[i].source->path);
+        failures++;
+        failed = i;
     }
     file->spec = whole;
     file->partition = values;

@@ -202,7 +202,7 @@ static gboolean read_ordering_array(const XtHudiBlockReader *reader, XtCursor *c
     return TRUE;
 }
 
-/* Leaves @ordering NULL for null and the int 0, which stand for none. */
+/* Leaves @ordering NULL for null and the int 0, which stand for none, and where it counts for nothing. */
 static gboolean read_ordering(const XtHudiBlockReader *reader, XtCursor *cursor, const XtHudiCell **ordering,
                               GError **error)
 {
@@ -219,7 +219,8 @@ static gboolean read_ordering(const XtHudiBlockReader *reader, XtCursor *cursor,
     }
     if (!read_wrapped(cursor, (Wrapper)branch, &wrapped, error))
         return FALSE;
-    if (count == 0 || branch == WRAPS_NULL || (branch == WRAPS_INT && wrapped.value.integer == 0))
+    if (count == 0 || reader->rules->delete_order == XT_HUDI_DELETE_HAS_NO_ORDER || branch == WRAPS_NULL ||
+        (branch == WRAPS_INT && wrapped.value.integer == 0))
         return TRUE;
     *ordering = cells;
     return unwrap(&wrapped, reader->rules->columns->pdata[1], cells, reader->arena, error);

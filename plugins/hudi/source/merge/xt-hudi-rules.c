@@ -106,6 +106,12 @@ static gboolean find_key(XtHudiRules *rules, const XtHudiConfig *config, GError 
     return TRUE;
 }
 
+/* Hudi 0.x compares only values of one Java class, and decodes these types differently in rows and in deletes. */
+static gboolean orders_deletes_in_0x(const XtType *type)
+{
+    return type->kind != XT_TYPE_STRING && type->kind != XT_TYPE_DECIMAL && type->kind != XT_TYPE_DATE;
+}
+
 static gboolean find_ordering(XtHudiRules *rules, const XtHudiConfig *config, GError **error)
 {
     gboolean is_plural = xt_hudi_config_get(config, "hoodie.table.ordering.fields", NULL) != NULL;
@@ -117,8 +123,11 @@ static gboolean find_ordering(XtHudiRules *rules, const XtHudiConfig *config, GE
 
         if (field && field->column < 0)
             return xt_fail(error, XT_ERROR_REFUSED, "the ordering column \"%s\" has no order", names[i]);
-        if (field)
-            g_ptr_array_add(rules->columns, field);
+        if (!field)
+            continue;
+        g_ptr_array_add(rules->columns, field);
+        if (rules->delete_order == XT_HUDI_DELETE_YIELDS_ONCE && !orders_deletes_in_0x(&field->type))
+            rules->delete_order = XT_HUDI_DELETE_HAS_NO_ORDER;
     }
     return TRUE;
 }
@@ -182,9 +191,7 @@ static gboolean ignores_order(const XtHudiRules *rules, const XtHudiStage *stage
         return TRUE;
     if (rules->delete_order == XT_HUDI_DELETE_KEEPS_ORDER)
         return FALSE;
-    if (stage == &rules->base)
-        return !newer->cells;
-    return !older->cells || (!newer->cells && rules->delete_order == XT_HUDI_DELETE_HAS_NO_ORDER);
+    return stage == &rules->base ? !newer->cells : !older->cells;
 }
 
 gboolean xt_hudi_rules_decide(const XtHudiRules *rules, const XtHudiStage *stage, const XtHudiRecord *older,
