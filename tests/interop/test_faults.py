@@ -69,6 +69,11 @@ def commit_ids(table):
     return {found for folder in folders for file in (table / folder).rglob("*") for found in UUID.findall(file.name)}
 
 
+def shape(table):
+    """The names of the files, without the ids and instants that differ from run to run."""
+    return tuple(sorted(re.sub(r"[1-9]\d{9,}", "#", UUID.sub("#", name)) for name in fingerprint(table)))
+
+
 def faulted_states(sync, scenario, target, table, fault):
     """Leaves the table as each fault in turn does, and yields the number of the operation and the sync's result."""
     faulty = Program(sync.path.parents[1] / "tests/faults/xt-faulty-sync")
@@ -107,7 +112,7 @@ def test_every_fault_leaves_an_old_or_a_new_version(sync, tmp_path, tally, targe
     table = tmp_path / "t"
     scenario = prepare(sync, target, table)
     commits, most_ids = clean_outcome(sync, scenario, target, table)
-    old_ids = commit_ids(table)
+    old_ids, seen = commit_ids(table), set()
     for fault in FAULTS:
         tried = 0
         for number, result, written in faulted_states(sync, scenario, target, table, fault):
@@ -118,6 +123,10 @@ def test_every_fault_leaves_an_old_or_a_new_version(sync, tmp_path, tally, targe
             if not written:
                 assert result["status"] == "failed", where
                 continue
+            # Most faults leave the same files as an earlier one, and reading them takes far longer than the fault.
+            if (state := (result["status"], shape(table))) in seen:
+                continue
+            seen.add(state)
             allowed = scenario.versions[-1:] if result["status"] == "synced" else scenario.versions
             assert target_rows(sync, target, table) in allowed, where
             sync(table, target, "--sourceformat", scenario.source, *flags(scenario.options))
@@ -127,6 +136,7 @@ def test_every_fault_leaves_an_old_or_a_new_version(sync, tmp_path, tally, targe
             assert scenario.options or commit_count(target, table) == commits, where
         assert tried >= 3
         tally["store faults tried"] += tried
+    tally["distinct states after a fault"] += len(seen)
 
 
 @pytest.mark.parametrize("prepare", [first_sync, add_and_remove])
@@ -135,9 +145,7 @@ def test_spark_reads_hudi_after_a_crash_at_each_publish(sync, spark, tmp_path, t
     scenario = prepare(sync, "HUDI", table)
     seen = set()
     for number, _, _ in faulted_states(sync, scenario, "HUDI", table, ("lost-answer", "for-good")):
-        visible = frozenset(
-            re.sub(r"\d+", "#", name) + f"/{n}" for n, name in enumerate(sorted(fingerprint(table / ".hoodie")))
-        )
+        visible = shape(table / ".hoodie")
         if visible in seen or not (table / ".hoodie/hoodie.properties").exists():
             continue
         seen.add(visible)

@@ -1,6 +1,7 @@
 """Real processes that are killed, or that run at once: no commit is lost or doubled."""
 
 import random
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -63,7 +64,11 @@ def test_eight_syncs_race_beside_a_writer(sync, tmp_path, tally, source):
         runs = 0
         while True:
             last = written.is_set()
-            finish(sync.start(*arguments))
+            run = finish(sync.start(*arguments), status=None)
+            # pyiceberg does not write its metadata files in one step.
+            assert run.status == 0 or (
+                not last and re.search(r"/\d{5}-\S+\.metadata\.json: JSON is cut short", run.stderr)
+            )
             runs += 1
             if last:
                 return runs

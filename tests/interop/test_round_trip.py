@@ -52,7 +52,8 @@ def assert_bound(kind, got, want, ways, is_upper):
     elif got != want:
         assert got > want if is_upper else got < want
         if pa.types.is_timestamp(kind):
-            assert "DELTA" in ways and abs(got - want) <= 1000
+            # Delta keeps milliseconds, and before 1970 its writers cut in either direction.
+            assert "DELTA" in ways and abs(got - want) < (2000 if want < 0 else 1000)
         else:
             assert (
                 isinstance(got, str | bytes)

@@ -33,7 +33,7 @@ def target_rows(sync: Program, table_format: str, path: Path) -> Rows | None:
     if table_format == "ICEBERG":
         head = _iceberg_head(path)
         return rows_of(iceberg_table(head).scan().to_arrow()) if head else None
-    return _hudi_rows(sync, path) if any(path.glob(".hoodie/*.replacecommit")) else None
+    return _hudi_rows(sync, path) if (path / ".hoodie/hoodie.properties").exists() else None
 
 
 def commit_count(table_format: str, path: Path) -> int:
