@@ -255,12 +255,31 @@ static void target_close(XtTarget *target)
     g_clear_pointer(&target->data, g_free);
 }
 
+/* Delta's VACUUM deletes old files in metadata/, so the current one is written again, unchanged, before it gets old. */
+static gboolean renew_head(const XtTarget *target, const XtIcebergHead *head, gboolean *renewed, GError **error)
+{
+    g_autoptr(GBytes) content = NULL;
+    XtEntry entry;
+
+    if (target->damage || strcmp(target->source_format, "DELTA") != 0)
+        return TRUE;
+    if (!xt_io_stat(target->job, head->file, &entry, error))
+        return FALSE;
+    *renewed = g_get_real_time() - entry.modified_ns / 1000 > G_TIME_SPAN_DAY;
+    return !*renewed || ((content = xt_io_read(target->job, head->file, error)) &&
+                         xt_io_write(target->job, head->file, xt_view_of_bytes(content), XT_WRITE_REPLACE, error));
+}
+
 static gboolean target_repair(XtTarget *target, gboolean *changed, GError **error)
 {
     const XtIcebergHead *head = &((const XtIcebergTarget *)target->data)->head;
+    gboolean renewed = FALSE;
 
-    return !head->file || head->hint_is_right || head->of_catalog ||
-           xt_iceberg_head_write_hint(target->job, target->root, head->version, error);
+    if (!head->file || head->of_catalog)
+        return TRUE;
+    return renew_head(target, head, &renewed, error) &&
+           ((head->hint_is_right && !renewed) ||
+            xt_iceberg_head_write_hint(target->job, target->root, head->version, error));
 }
 
 const XtTargetOps xt_iceberg_target_ops = {
