@@ -106,8 +106,9 @@ const XtFormat *xt_loader_load(const char *format, GError **error)
     for (GSList *link = loaded; link; link = link->next)
         if (strcmp(((XtFormat *)link->data)->format, format) == 0)
             return link->data;
-    if (!(path = find_file(name, &cause)) || !check_whole(path, &cause) ||
-        !(result = open_plugin(format, path, &cause))) {
+    path = find_file(name, &cause);
+    result = path && check_whole(path, &cause) ? open_plugin(format, path, &cause) : NULL;
+    if (cause) {
         xt_fail(error, XT_ERROR_NO_PLUGIN, "the %s plugin cannot be loaded (%s); install the package xtkit-%s", format,
                 cause->message, lower);
         return NULL;
