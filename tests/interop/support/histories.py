@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 from deltalake import DeltaTable, Field, write_deltalake
+from deltalake.schema import PrimitiveType
 from pyiceberg.types import LongType
 
 from .readers import Rows, delta_rs, rows_of
@@ -92,7 +93,7 @@ class DeltaHistory(History):
             table.restore(self.chance.randrange(self.oldest_whole, table.version()))
 
     def add_column(self) -> None:
-        DeltaTable(self.path).alter.add_columns(Field(self.new_column(), "long"))
+        DeltaTable(self.path).alter.add_columns(Field(self.new_column(), PrimitiveType("long")))
 
 
 class IcebergHistory(History):

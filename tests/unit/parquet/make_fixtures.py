@@ -32,7 +32,7 @@ SCHEMA = pa.schema(
 
 def scrambled(number: int, bits: int) -> int:
     """Spreads numbers over the whole signed range, so that deltas need every bit and overflow."""
-    return (number * 0x9E3779B97F4A7C15) % 2**bits - 2 ** (bits - 1)
+    return int((number * 0x9E3779B97F4A7C15) % 2**bits - 2 ** (bits - 1))
 
 
 def row(i: int) -> dict[str, Any]:
