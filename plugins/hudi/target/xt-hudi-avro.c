@@ -13,7 +13,7 @@ static void write_value(Printer *printer, const XtField *field);
 /* Named types get their parent's path as namespace, which makes their full names unique. */
 static void begin_named(Printer *printer, const char *type, const XtField *field)
 {
-    gboolean nested = field->depth > 1;
+    gboolean nested = field->parent && field->parent->parent;
     g_autofree char *name = g_strconcat(field->parent ? field->name : "table", "_", type, NULL);
     g_autofree char *space = g_strconcat(field->parent ? "hoodie.table" : "hoodie", nested ? "." : "",
                                          nested ? field->parent->path : "", NULL);

@@ -120,6 +120,18 @@ static gboolean fail_or_lose(const XtTarget *target, GError *failure, GError **e
     return FALSE;
 }
 
+static void advise(const XtHudiPlan *plan)
+{
+    XtJob *job = plan->commit->target->job;
+
+    xt_job_advise(job,
+                  "read the Hudi table with Hudi 0.14 or later and hoodie.metadata.enable=true, without which it seems "
+                  "empty; Hudi 0.x skips files with hoodie.enable.data.skipping=true");
+    if (plan->course != XT_HUDI_CONTINUE && xt_names_contain(plan->layout->fields, XT_HUDI_FOLDER_COLUMN))
+        xt_job_advise(job, "the Hudi table has the extra column " XT_HUDI_FOLDER_COLUMN
+                           ", as its folders are not plain partitions; XTable cannot continue such a table");
+}
+
 static gboolean publish(XtCommit *commit, GError **error)
 {
     GError *failure = NULL;
@@ -133,9 +145,7 @@ static gboolean publish(XtCommit *commit, GError **error)
         xt_job_detail(commit->target->job, "HUDI: the commit is decided, but not finished: %s", failure->message);
         g_error_free(failure);
     }
-    xt_job_advise(commit->target->job,
-                  "read the Hudi table with Hudi 0.14 or later and hoodie.metadata.enable=true, without which it seems "
-                  "empty; Hudi 0.x skips files with hoodie.enable.data.skipping=true");
+    advise(commit->data);
     return TRUE;
 }
 

@@ -7,8 +7,8 @@ typedef struct {
     const char *name;
     const char *column;
     XtTypeKind key;     /* if not 0, the column is a map with such keys */
-    const char *stored; /* NULL: as the column */
     gboolean dropped;   /* the source ignores the stored column */
+    const char *stored; /* NULL: as the column */
     const char *refusal;
 } CheckCase;
 
