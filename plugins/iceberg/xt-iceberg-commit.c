@@ -116,6 +116,9 @@ gboolean xt_iceberg_commit_plan(XtCommit *commit, GError **error)
         .framing = xt_avro_framing(XT_CODEC_DEFLATE),
     };
     self->loose = g_new0(gboolean, plan->schema->column_count);
+    /* XTable copies Delta's timestamp bounds, which are cut, and an entry is kept as long as its bounds are safe. */
+    for (guint i = 0; target->inherited && !commit->rewrite && i < plan->schema->column_count; i++)
+        self->loose[i] = plan->schema->columns[i]->type.kind == XT_TYPE_TIMESTAMP;
     self->rewrite = xt_iceberg_rewrite_new(&self->stage, plan, target->list, target->cache, commit->rewrite);
     for (guint i = 0; i < 2 * plan->specs->len; i++)
         g_ptr_array_add(self->writers, xt_iceberg_writer_new(&self->stage, plan->specs->pdata[i / 2], i % 2 == 1,

@@ -140,9 +140,9 @@ static gboolean sweep_files(XtTarget *target, const XtListing *own, GError **err
     /* Only paths are read, so the specs need no columns. */
     xt_field_add(no_columns->root, "none", (XtType){ .kind = XT_TYPE_INT });
     if (!side || !xt_schema_seal(no_columns, error) ||
-        !(sweep.specs = specs = xt_iceberg_specs_parse(self->metadata, no_columns, error)) ||
-        !suspect_rows(&sweep, side, error))
+        !(specs = xt_iceberg_specs_parse(self->metadata, no_columns, error)) || !suspect_rows(&sweep, side, error))
         return FALSE;
+    sweep.specs = specs;
     suspect_staged(&sweep, self->metadata_folder, own);
     suspect_staged(&sweep, target->side_folder, side);
     g_mutex_init(&sweep.lock);

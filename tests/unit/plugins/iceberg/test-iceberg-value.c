@@ -109,7 +109,8 @@ static void assert_bound(const XtIcebergEntry *entry, XtIcebergMetric metric, Xt
     XtView got = xt_iceberg_metrics_bound(entry, metric, 7);
 
     assert_int_equal(got.data != NULL, want.data != NULL);
-    assert_true(xt_view_equal(got, want));
+    if (got.data && want.data)
+        assert_true(xt_view_equal(got, want));
 }
 
 static void test_stat(void **state)
