@@ -77,16 +77,18 @@ static gboolean check_id(XtJob *job, const XtField *field, const XtStoredField *
 
 static gboolean check_list(XtJob *job, const XtField *field, const XtStoredField *stored, GError **error)
 {
-    gboolean two_levels = (stored->traits & XT_STORED_TWO_LEVELS) != 0;
-
     if (stored->traits & XT_STORED_BARE_LIST)
         return xt_job_risk(job, "bare-lists", error,
                            "column %s is a repeated field with no list around it, which Spark cannot read from "
                            "Iceberg; rewrite the files with standard lists",
                            field->path);
-    if (field->type.kind == XT_TYPE_LIST && !two_levels && (stored->traits & XT_STORED_ODD_NAMES))
-        return xt_job_reader_limit(job, XT_READER_SPARK, error,
-                                   "its Iceberg reader may fail on the old list layout of %s", field->path);
+    /* It reads on past the end of a row, so only files of one row come out right. */
+    if (stored->traits & XT_STORED_TWO_LEVELS)
+        return xt_job_reader_limit(
+            job, XT_READER_SPARK, error,
+            "its Iceberg reader fails on column %s, which is stored as a two-level list; rewrite "
+            "the files with parquet.avro.write-old-list-structure=false",
+            field->path);
     return TRUE;
 }
 
