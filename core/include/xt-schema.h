@@ -61,6 +61,9 @@ XT_API XtField *xt_field_add(XtField *parent, const char *name, XtType type);
 /* Returns: (transfer none): a deep copy of @field, as the last child of @parent or as one of its dropped members. */
 XT_API XtField *xt_field_add_copy(XtField *parent, const XtField *field);
 XT_API XtField *xt_field_add_dropped(XtField *parent, const XtField *field);
+/* Gives the fields below @parent their former names and dropped members from @past, the same field in an earlier schema
+ * with ids. Call it from the newest of those to the oldest, so that a dropped member has its last name. */
+XT_API void xt_field_recall(XtField *parent, const XtField *past);
 /* Adds a copy of @name to stored_names, former_names or any such array, unless it is there. */
 XT_API void xt_names_add(GPtrArray *names, const char *name);
 XT_API gboolean xt_names_contain(const GPtrArray *names, const char *name);

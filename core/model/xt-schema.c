@@ -75,6 +75,42 @@ XtField *xt_field_add_dropped(XtField *parent, const XtField *field)
     return fill_copy(copy, field);
 }
 
+/* Returns: the members of @parent by id, dropped ones too. */
+static GHashTable *index_members(const XtField *parent)
+{
+    GHashTable *members = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < parent->child_count + parent->dropped->len; i++) {
+        XtField *member =
+            i < parent->child_count ? parent->children[i] : parent->dropped->pdata[i - parent->child_count];
+
+        g_hash_table_insert(members, GINT_TO_POINTER(member->id), member);
+    }
+    return members;
+}
+
+void xt_field_recall(XtField *parent, const XtField *past)
+{
+    g_autoptr(GHashTable) members = NULL;
+
+    if (parent->type.kind != past->type.kind)
+        return;
+    if (parent->type.kind == XT_TYPE_STRUCT)
+        members = index_members(parent);
+    for (guint i = 0; i < past->child_count && (members || i < parent->child_count); i++) {
+        const XtField *then = past->children[i];
+        XtField *now = members ? g_hash_table_lookup(members, GINT_TO_POINTER(then->id)) : parent->children[i];
+
+        if (!now) {
+            xt_field_add_dropped(parent, then);
+            continue;
+        }
+        if (strcmp(now->name, then->name) != 0)
+            xt_names_add(now->former_names, then->name);
+        xt_field_recall(now, then);
+    }
+}
+
 gboolean xt_names_contain(const GPtrArray *names, const char *name)
 {
     return g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, NULL);

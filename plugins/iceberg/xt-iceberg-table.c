@@ -3,35 +3,18 @@
 #include "xt-iceberg-mapping.h"
 #include "xt-iceberg-schema.h"
 
-static void index_fields(XtField *parent, GHashTable *by_id)
+/* A live field wins its id over a dropped one. */
+static void index_fields(XtField *field, gboolean is_dropped, GHashTable *by_id)
 {
-    for (guint i = 0; i < parent->child_count; i++) {
-        g_hash_table_insert(by_id, GINT_TO_POINTER(parent->children[i]->id), parent->children[i]);
-        index_fields(parent->children[i], by_id);
-    }
+    for (guint i = 0; i < field->dropped->len; i++)
+        index_fields(field->dropped->pdata[i], TRUE, by_id);
+    for (guint i = 0; i < field->child_count; i++)
+        index_fields(field->children[i], is_dropped, by_id);
+    if (field->parent && !(is_dropped && g_hash_table_contains(by_id, GINT_TO_POINTER(field->id))))
+        g_hash_table_insert(by_id, GINT_TO_POINTER(field->id), field);
 }
 
-/* @known: the live fields by id, and the dropped ones that were met so far. */
-static void note_past(XtField *parent, const XtField *past_parent, GHashTable *known)
-{
-    for (guint i = 0; i < past_parent->child_count; i++) {
-        const XtField *past = past_parent->children[i];
-        XtField *field = g_hash_table_lookup(known, GINT_TO_POINTER(past->id));
-
-        if (field) {
-            if (strcmp(field->name, past->name) != 0)
-                xt_names_add(field->former_names, past->name);
-            note_past(field, past, known);
-        } else if (parent->type.kind == XT_TYPE_STRUCT) {
-            field = xt_field_add_dropped(parent, past);
-            g_hash_table_insert(known, GINT_TO_POINTER(field->id), field);
-            index_fields(field, known);
-        }
-    }
-}
-
-static gboolean note_history(XtSchema *schema, gint64 id, const XtIcebergMetadata *metadata, GHashTable *known,
-                             GError **error)
+static gboolean note_history(XtSchema *schema, gint64 id, const XtIcebergMetadata *metadata, GError **error)
 {
     for (guint i = xt_json_length(metadata->schemas); i-- > 0;) {
         JsonObject *json = xt_iceberg_object_at(metadata->schemas, i);
@@ -43,7 +26,7 @@ static gboolean note_history(XtSchema *schema, gint64 id, const XtIcebergMetadat
             continue;
         if (!(past = xt_iceberg_schema_parse(json, FALSE, error)))
             return FALSE;
-        note_past(schema->root, past->root, known);
+        xt_field_recall(schema->root, past->root);
     }
     return TRUE;
 }
@@ -73,10 +56,10 @@ static XtSchema *build_schema(const XtIcebergMetadata *metadata, JsonObject *jso
 
     if (!schema)
         return NULL;
-    index_fields(schema->root, known);
-    if (!note_history(schema, id, metadata, known, error) ||
+    if (!note_history(schema, id, metadata, error) ||
         !(mapping = xt_iceberg_mapping_parse(xt_iceberg_metadata_property(metadata, XT_ICEBERG_MAPPING_KEY), error)))
         return NULL;
+    index_fields(schema->root, FALSE, known);
     note_mapping(mapping, known);
     return xt_schema_seal(schema, error) ? g_steal_pointer(&schema) : NULL;
 }

@@ -241,40 +241,19 @@ gboolean xt_paimon_schema_flag(const XtPaimonSchema *schema, const char *key)
     return g_ascii_strcasecmp(xt_paimon_schema_option(schema, key, ""), "true") == 0;
 }
 
-static XtField *find_id(XtField *const *fields, guint count, gint32 id, guint first_guess)
-{
-    for (guint i = 0; i < count; i++) {
-        XtField *field = fields[(first_guess + i) % count];
-
-        if (field->id == id)
-            return field;
-    }
-    return NULL;
-}
-
 XtField *xt_paimon_counterpart(const XtField *parent, const XtField *field, guint position)
 {
     if (parent->type.kind != field->parent->type.kind)
         return NULL;
     if (parent->type.kind != XT_TYPE_STRUCT)
         return parent->children[position];
-    return find_id(parent->children, parent->child_count, field->id, position);
-}
+    for (guint i = 0; i < parent->child_count; i++) {
+        XtField *member = parent->children[(position + i) % parent->child_count];
 
-static void recall(XtField *parent, const XtField *old_parent)
-{
-    for (guint i = 0; parent->type.kind == old_parent->type.kind && i < old_parent->child_count; i++) {
-        const XtField *old = old_parent->children[i];
-        XtField *field = xt_paimon_counterpart(parent, old, i);
-
-        if (!field)
-            field = find_id((XtField *const *)parent->dropped->pdata, parent->dropped->len, old->id, 0);
-        if (!field)
-            field = xt_field_add_dropped(parent, old);
-        if (!g_str_equal(field->name, old->name))
-            xt_names_add(field->former_names, old->name);
-        recall(field, old);
+        if (member->id == field->id)
+            return member;
     }
+    return NULL;
 }
 
 XtSchema *xt_paimon_schema_with_history(const XtPaimonSchema *const *schemas, guint count, GError **error)
@@ -286,7 +265,7 @@ XtSchema *xt_paimon_schema_with_history(const XtPaimonSchema *const *schemas, gu
         xt_field_add_copy(merged->root, newest->children[i]);
     for (guint i = count - 1; i > 0; i--) {
         if (!xt_digest_equal(schemas[i - 1]->fields->digest, schemas[i]->fields->digest))
-            recall(merged->root, schemas[i - 1]->fields->root);
+            xt_field_recall(merged->root, schemas[i - 1]->fields->root);
     }
     return xt_schema_seal(merged, error) ? g_steal_pointer(&merged) : NULL;
 }

@@ -204,34 +204,6 @@ static gboolean assign_ids(XtField *parent, const XtField *internal, GError **er
     return TRUE;
 }
 
-static XtField *find_by_id(XtField *const *fields, guint count, gint32 id)
-{
-    for (guint i = 0; i < count; i++) {
-        if (fields[i]->id == id)
-            return fields[i];
-    }
-    return NULL;
-}
-
-static void learn_past(XtField *parent, const XtField *older)
-{
-    for (guint i = 0; i < older->child_count; i++) {
-        const XtField *then = older->children[i];
-        XtField *now = find_by_id(parent->children, parent->child_count, then->id);
-
-        if (!now)
-            now = find_by_id((XtField *const *)parent->dropped->pdata, parent->dropped->len, then->id);
-        if (!now) {
-            if (parent->type.kind == XT_TYPE_STRUCT)
-                xt_field_add_dropped(parent, then);
-            continue;
-        }
-        if (!g_str_equal(now->name, then->name))
-            xt_names_add(now->former_names, then->name);
-        learn_past(now, then);
-    }
-}
-
 static void stage_clear(gpointer stage)
 {
     xt_schema_unref(((Stage *)stage)->schema);
@@ -254,7 +226,7 @@ XtHudiEvolution *xt_hudi_evolution_read(XtHudiTable *table, const XtHudiRevision
         return NULL;
     g_array_sort(evolution->stages, compare_stages);
     for (guint i = evolution->stages->len - 1; i-- > 0;)
-        learn_past(schema->root, g_array_index(evolution->stages, Stage, i).schema->root);
+        xt_field_recall(schema->root, g_array_index(evolution->stages, Stage, i).schema->root);
     return note_commits(evolution, table, version, error) ? g_steal_pointer(&evolution) : NULL;
 }
 

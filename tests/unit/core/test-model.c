@@ -114,6 +114,20 @@ static void test_only_plain_fields_are_columns(void **state)
     assert_false(xt_digest_equal(before, schema->digest));
 }
 
+static void test_history_gives_former_names_and_dropped_members(void **state)
+{
+    g_autoptr(XtSchema) schema = xt_schema_new(), past = xt_schema_new();
+    XtField *renamed = xt_field_add(schema->root, "b", int_type);
+
+    renamed->id = xt_field_add(past->root, "a", int_type)->id = 1;
+    xt_field_add(past->root, "b", int_type)->id = 2;
+    xt_field_recall(schema->root, past->root);
+    xt_field_recall(schema->root, past->root);
+    assert_true(renamed->former_names->len == 1 && xt_names_contain(renamed->former_names, "a"));
+    assert_int_equal(schema->root->dropped->len, 1);
+    assert_int_equal(((XtField *)schema->root->dropped->pdata[0])->id, 2);
+}
+
 static void assert_malformed(XtSchema *taken, const char *part)
 {
     g_autoptr(XtSchema) schema = taken;
@@ -149,6 +163,7 @@ int main(void)
         cmocka_unit_test(test_reals_have_a_total_order),
         cmocka_unit_test(test_compound_keys_do_not_run_together),
         cmocka_unit_test(test_only_plain_fields_are_columns),
+        cmocka_unit_test(test_history_gives_former_names_and_dropped_members),
         cmocka_unit_test(test_malformed_schemas),
     };
 
