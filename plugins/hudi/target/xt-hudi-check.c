@@ -72,6 +72,18 @@ static gboolean check_names(const XtLayout *layout, const XtStoredField *group, 
     return TRUE;
 }
 
+/* Avro has no type for these, so the target declares an int. */
+static gboolean is_stored_small(const XtSurvey *survey, const XtField *field)
+{
+    for (guint i = 0; i < survey->layout_count; i++) {
+        const XtStoredField *stored = survey->layouts[i]->of_field[field->index];
+
+        if (stored && (stored->kind == XT_TYPE_BYTE || stored->kind == XT_TYPE_SHORT))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean check_values(const XtCommit *commit, const XtField *field, GError **error)
 {
     XtJob *job = commit->target->job;
@@ -103,6 +115,9 @@ static gboolean check_values(const XtCommit *commit, const XtField *field, GErro
     if (field->type.kind == XT_TYPE_TIMESTAMP && !field->type.zoned)
         return xt_job_reader_limit(job, XT_READER_SPARK_3_4, error,
                                    "Hudi 0.14 cannot read \"%s\", as it is a timestamp without a zone", field->path);
+    if (is_stored_small(commit->survey, field))
+        return xt_job_reader_limit(job, XT_READER_SPARK_3_4, error,
+                                   "Hudi 0.14 fails on \"%s\", which files store as bytes or shorts", field->path);
     if (field->depth > 1 && xt_survey_find(commit->survey, field, XT_STORED_NARROWER))
         return xt_job_reader_limit(job, XT_READER_SPARK_3_4, error,
                                    "Hudi 0.14 may fail on \"%s\", which older files store in a narrower type",
