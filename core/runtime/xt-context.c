@@ -43,10 +43,9 @@ XtPool *xt_context_io_pool(XtContext *context, guint width)
 
 XtStore xt_context_set_store(XtContext *context, const char *scheme, XtStore store)
 {
-    XtStore *slot = strcmp(scheme, "file") == 0 ? &context->local_store : g_hash_table_lookup(context->stores, scheme);
-    XtStore previous;
+    XtStore *slot = &context->local_store, previous;
 
-    if (!slot)
+    if (strcmp(scheme, "file") != 0 && !(slot = g_hash_table_lookup(context->stores, scheme)))
         g_hash_table_insert(context->stores, g_strdup(scheme), slot = g_new0(XtStore, 1));
     previous = *slot;
     *slot = store;

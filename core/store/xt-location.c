@@ -1,5 +1,10 @@
 #include "xt-location.h"
 
+static gboolean is_scheme_character(char c)
+{
+    return g_ascii_isalnum(c) || c == '+' || c == '-' || c == '.';
+}
+
 /* Returns: the length of the scheme that @text starts with, or 0. As in Hadoop, a slash must follow the colon. */
 static gsize scheme_length(XtView text)
 {
@@ -7,7 +12,7 @@ static gsize scheme_length(XtView text)
 
     if (text.len == 0 || !g_ascii_isalpha(text.text[0]))
         return 0;
-    while (len < text.len && (g_ascii_isalnum(text.text[len]) || memchr("+-.", text.text[len], 3)))
+    while (len < text.len && is_scheme_character(text.text[len]))
         len++;
     return len + 1 < text.len && text.text[len] == ':' && text.text[len + 1] == '/' ? len : 0;
 }
