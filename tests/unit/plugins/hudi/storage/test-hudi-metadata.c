@@ -60,6 +60,8 @@ typedef struct {
 static const ListCase list_cases[] = {
     { "Hudi 0.14", "version-6", .want = ":2 " },
     { "XTable", "xtable", .want = "city=DFW:1 city=NYC:1 city=ORD:1 city=SEA:1 city=SFO:1 " },
+    { "version 8, with a log that began before its base file", "version-8", .want = "a:2 b:1 " },
+    { "version 9", "version-9", .want = "a:2 b:1 " },
     { "behind the table", "version-6", "20261225081132631.deltacommit", -1, "unusable" },
     { "with no properties", "version-6", "metadata/.hoodie/hoodie.properties", -1, "unusable" },
     { "a base file cut short", "version-6", ".hfile", 5000, "!00000000000000010.hfile: " },
@@ -100,6 +102,8 @@ static const StatCase stat_cases[] = {
     { "a timestamp of unknown unit", "version-6", "", "at", { XT_TYPE_TIMESTAMP }, "3 ?..? 1" },
     { "a string", "version-6", "", "note", { XT_TYPE_STRING }, "3 b..é 1" },
     { "a column whose type has changed", "version-6", "", "id", { XT_TYPE_STRING }, "3 ?..? 0" },
+    { "version 8, from a base file", "version-8", "a", "id", { XT_TYPE_LONG }, "3 0..2 0" },
+    { "version 9, from a log", "version-9", "b", "id", { XT_TYPE_LONG }, "3 10..12 0" },
     { "XTable", "xtable", "city=SFO", "name", { XT_TYPE_STRING }, "1 Emily..Emily 0" },
 };
 
