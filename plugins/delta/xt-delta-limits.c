@@ -11,8 +11,8 @@ static const struct {
     { XT_STORED_TWO_LEVELS | XT_STORED_BARE_LIST, ANY_KIND, XT_READER_DUCKDB, "returns null elements for",
       "holds it as a two-level list" },
     { XT_STORED_NARROWER, ANY_KIND, XT_READER_SPARK, "fails on", "holds it in a narrower type" },
-    { XT_STORED_NANOS, ANY_KIND, XT_READER_SPARK, "fails on", "holds it in nanoseconds" },
-    { XT_STORED_UNANNOTATED, XT_TYPE_TIMESTAMP, XT_READER_SPARK, "fails on", "holds it as a plain integer" },
+    { XT_STORED_NANOS, ANY_KIND, XT_READER_SPARK, "may fail on", "holds it in nanoseconds" },
+    { XT_STORED_UNANNOTATED, XT_TYPE_TIMESTAMP, XT_READER_SPARK, "may fail on", "holds it as a plain integer" },
 };
 
 static gboolean check_names(const XtField *parent, GError **error)
@@ -87,7 +87,7 @@ static gboolean check_field(XtJob *job, const XtSurvey *survey, const XtField *f
     if (field->type.kind == XT_TYPE_TIMESTAMP && !field->type.zoned &&
         xt_survey_find(survey, field, XT_STORED_INT96 | XT_STORED_OTHER_ZONE))
         return xt_job_reader_limit(job, XT_READER_SPARK, error,
-                                   "fails on the zoneless column %s of the Delta table: a file holds it with a zone",
+                                   "may fail on the zoneless column %s of the Delta table: a file holds it with a zone",
                                    field->path);
     return TRUE;
 }

@@ -130,6 +130,22 @@ def test_a_type_that_delta_lacks_is_refused(sync: Program, tmp_path: Path) -> No
     assert not (table / LOG).exists()
 
 
+@pytest.mark.parametrize(
+    ("column", "reader"),
+    [
+        (pa.StructArray.from_arrays([pa.array([1])], ["a.b"]), "duckdb"),
+        (pa.array([{"id": 1}, None], pa.struct([pa.field("id", pa.int32(), nullable=False)])), "delta-rs"),
+    ],
+)
+def test_readers_that_fail_are_named(sync: Program, tmp_path: Path, column: pa.Array, reader: str) -> None:
+    table = tmp_path / "t"
+    table.mkdir()
+    pq.write_table(pa.table({"c": column}), table / "a.parquet")
+    sync(table, "DELTA", "--readers", reader, status=REFUSED)
+    (warning,) = sync(table, "DELTA", "--readers", "spark").warnings
+    assert reader in warning
+
+
 def write_as_xtable(table: Path, added_column: dict[str, Any], value_of: dict[str, str], seconds: bool) -> None:
     """A Delta log over the table's files with XTable's habits: paths with no escapes, and bounds cut to seconds."""
     watermark = {"XTABLE_METADATA": '{"lastInstantSynced":"2024-05-01T10:15:30Z","version":0}'}
