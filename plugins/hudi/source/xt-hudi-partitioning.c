@@ -278,6 +278,23 @@ static gboolean footer_proves(const XtFile *file, const XtPartitionField *field,
            xt_transform_time(field->transform, type, stat->max.integer) == value->value.integer;
 }
 
+static gboolean holds_only_empty_strings(const XtFile *file, const XtPartitionField *field)
+{
+    const XtStat *stat = file->stats ? &file->stats[field->source->column] : NULL;
+
+    return field->type.kind == XT_TYPE_STRING && stat && stat->known & XT_STAT_MAX && stat->max.bytes.len == 0;
+}
+
+/* Hudi takes the value from the folder, so the empty strings that the file stores read as null. */
+static gboolean show_as_null(XtJob *job, XtFile *file, const XtField *column, GError **error)
+{
+    file->stats[column->column] = (XtStat){ .nulls = file->rows, .known = XT_STAT_NULLS };
+    return xt_job_reader_limit(job, XT_READER_DUCKDB | XT_READER_PYICEBERG, error,
+                               "through Iceberg, they may show the empty strings that some files store in partition "
+                               "column %s, which Hudi reads as null",
+                               column->path);
+}
+
 /* Gives @file the @values, but for those that are in doubt and that its footer does not bear out. */
 static gboolean settle_doubts(const XtHudiPartitioning *partitioning, XtNullable *values, XtBatch *batch, XtFile *file,
                               GError **error)
@@ -297,11 +314,11 @@ static gboolean settle_doubts(const XtHudiPartitioning *partitioning, XtNullable
             return FALSE;
         if (footer_proves(file, &whole->fields[i], &values[i]))
             continue;
-        if (values[i].is_null && whole->fields[i].type.kind == XT_TYPE_STRING)
-            xt_job_warn(partitioning->job,
-                        "the default partition of \"%s\" may hold empty strings; the targets show them as they are "
-                        "stored, while Hudi on Spark shows null",
-                        whole->fields[i].source->path);
+        if (values[i].is_null && holds_only_empty_strings(file, &whole->fields[i])) {
+            if (!show_as_null(partitioning->job, file, whole->fields[i].source, error))
+                return FALSE;
+            continue;
+        }
         failures++;
         failed = i;
     }
