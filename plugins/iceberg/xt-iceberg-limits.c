@@ -84,11 +84,11 @@ static gboolean check_list(XtJob *job, const XtField *field, const XtStoredField
                            field->path);
     /* It reads on past the end of a row, so only files of one row come out right. */
     if (stored->traits & XT_STORED_TWO_LEVELS)
-        return xt_job_reader_limit(
-            job, XT_READER_SPARK, error,
-            "its Iceberg reader fails on column %s, which is stored as a two-level list; rewrite "
-            "the files with parquet.avro.write-old-list-structure=false",
-            field->path);
+        return xt_job_reader_limit(job, XT_READER_SPARK, error,
+                                   "its Iceberg reader fails on the two-level list %s, and under a LIMIT may join the "
+                                   "lists of several rows; rewrite the files with "
+                                   "parquet.avro.write-old-list-structure=false",
+                                   field->path);
     return TRUE;
 }
 
