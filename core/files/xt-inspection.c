@@ -313,5 +313,5 @@ const XtSurvey *xt_inspection_survey(XtInspection *inspection, GError **error)
     survey->spec_in_use = inspection->spec_in_use;
     survey->formats = inspection->formats;
     survey->file_count = inspection->file_count;
-    return xt_survey_check(inspection->survey, error) ? survey : NULL;
+    return xt_survey_check(inspection->job, inspection->survey, error) ? survey : NULL;
 }

@@ -53,17 +53,18 @@ const XtLayout *xt_survey_find(const XtSurvey *survey, const XtField *field, XtS
     return NULL;
 }
 
-gboolean xt_survey_check(const XtOwnedSurvey *owned, GError **error)
+gboolean xt_survey_check(XtJob *job, const XtOwnedSurvey *owned, GError **error)
 {
     for (guint i = 0; i < owned->schema->field_count; i++) {
         const XtField *field = owned->schema->fields[i];
         const XtLayout *lacking = field->has_default ? xt_survey_find(&owned->survey, field, XT_STORED_ABSENT) : NULL;
 
-        if (lacking)
-            return xt_fail(error, XT_ERROR_REFUSED,
-                           "%s: it lacks column %s, which the source fills with a default and a target would read as "
-                           "null; rewrite the table's data files",
-                           lacking->example, field->path);
+        if (lacking &&
+            !xt_job_risk(job, "column-defaults", error,
+                         "%s lacks column %s, which the source fills with a default and a target would read as "
+                         "null; rewrite such files",
+                         lacking->example, field->path))
+            return FALSE;
     }
     return TRUE;
 }

@@ -201,7 +201,8 @@ gboolean xt_request_set(XtRequest *request, const char *option, const char *valu
         return xt_fail(error, XT_ERROR_USAGE, "there is no such option");
     if (!(normal = known->normalise(value, known->choices, error)))
         return FALSE;
-    if (*normal) {
+    /* An empty partition spec says that there are no partitions. */
+    if (*normal || known->normalise == as_partition_spec) {
         g_hash_table_insert(request->values, g_strdup(option), normal);
     } else {
         g_hash_table_remove(request->values, option);

@@ -65,13 +65,6 @@ gboolean xt_delta_limits_check_table(const XtCommit *commit, GError **error)
 
 static gboolean check_field(XtJob *job, const XtSurvey *survey, const XtField *field, GError **error)
 {
-    const XtLayout *layout;
-
-    if (field->has_default && (layout = xt_survey_find(survey, field, XT_STORED_ABSENT)) &&
-        !xt_job_risk(job, "column-defaults", error,
-                     "%s lacks column %s, which Delta would read as null instead of its default; rewrite such files",
-                     layout->example, field->path))
-        return FALSE;
     if (strchr(field->name, '.') &&
         !xt_job_reader_limit(job, XT_READER_DUCKDB, error,
                              "fails when it filters the Delta table on %s, because the name has a dot", field->path))

@@ -34,6 +34,9 @@ static gboolean open_folder(XtSource *source, GError **error)
     folder->files = xt_plain_walk(source->job, folder->root, folder->tables, error);
     if (!folder->files)
         return FALSE;
+    /* Only folder names hold the partition columns, so an empty spec cannot do without them. */
+    if (source->partition_spec && !*source->partition_spec)
+        source->partition_spec = NULL;
     source->root = g_strdup(source->location);
     source->identity = g_strdup("folder");
     source->token = xt_plain_listing_token(folder->files, source->partition_spec);

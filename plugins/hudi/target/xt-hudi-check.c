@@ -89,11 +89,6 @@ static gboolean check_values(const XtCommit *commit, const XtField *field, GErro
     XtJob *job = commit->target->job;
     const XtLayout *layout;
 
-    if (field->has_default && (layout = xt_survey_find(commit->survey, field, XT_STORED_ABSENT)) &&
-        !xt_job_risk(job, "column-defaults", error,
-                     "%s lacks column \"%s\", which the source reads as its default value and Hudi as null",
-                     layout->example, field->path))
-        return FALSE;
     if (field->type.kind == XT_TYPE_DOUBLE && (layout = xt_survey_find(commit->survey, field, XT_STORED_NARROWER)) &&
         !xt_job_risk(job, "widened-floats", error,
                      "%s stores \"%s\" as floats, which Hudi turns into doubles through their text, so that they "

@@ -137,6 +137,18 @@ static void test_the_written_schema_gives_names_their_ids(void **state)
     assert_int_equal(f.file->stats[0].max.integer, 12);
 }
 
+static void test_a_default_that_no_file_holds_is_a_risk(void **state)
+{
+    g_auto(Fixture) f = fixture_new("added", (XtType){ XT_TYPE_INT }, 9, TRUE);
+    g_autoptr(GError) error = NULL;
+
+    f.column->has_default = TRUE;
+    assert_ok(xt_inspection_complete(f.inspection, f.batch, NULL, &error), error);
+    assert_int_equal(f.file->stats[0].known, 0);
+    assert_null(xt_inspection_survey(f.inspection, &error));
+    assert_error(error, XT_ERROR_REFUSED, "--accept column-defaults");
+}
+
 static void assert_not_complete(Fixture *f, XtError code, const char *part)
 {
     g_autoptr(GError) error = NULL;
@@ -227,6 +239,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_written_schema_gives_names_their_ids),
+        cmocka_unit_test(test_a_default_that_no_file_holds_is_a_risk),
         cmocka_unit_test(test_another_type_is_refused),
         cmocka_unit_test(test_a_folder_that_lies_is_refused),
         cmocka_unit_test(test_a_mask_past_the_end_is_corrupt),
