@@ -22,8 +22,10 @@ add_project_link_arguments(cc.get_supported_link_arguments('-Wl,--gc-sections'),
 glib_dep = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 math_dep = cc.find_library('m', required: false)
 
-# One plugin each, in plugins/FORMAT.
+# One plugin each, in plugins/FORMAT, plugins/stores/STORE and plugins/catalogs/CATALOG.
 formats = ['delta', 'hudi', 'iceberg', 'paimon', 'parquet']
+stores = ['azure', 'gcs', 'hdfs', 's3']
+catalogs = ['glue', 'hive', 'rest']
 plugin_folder = 'xtkit'
 
 subdir('libs')

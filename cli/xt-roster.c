@@ -23,7 +23,7 @@ static GBytes *read_content(const XtRoster *roster, const char *path, GError **e
     gsize len = 0;
 
     if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
-        return xt_context_read(roster->context, path, error);
+        return xt_read(roster->context, NULL, path, error);
     if (roster->content)
         return g_bytes_ref(roster->content);
     return g_file_get_contents(path, &text, &len, error) ? g_bytes_new_take(text, len) : NULL;

@@ -1,10 +1,13 @@
 config = configure_file(output: 'xt-config.h', configuration: {
   'XT_VERSION': '"@0@"'.format(meson.project_version()),
   'XT_FORMATS': '"@0@"'.format(','.join(formats).to_upper()),
+  'XT_STORES': '"@0@"'.format(','.join(stores).to_upper()),
+  'XT_CATALOGS': '"@0@"'.format(','.join(catalogs).to_upper()),
   'XT_PLUGIN_FOLDER': '"@0@"'.format(plugin_folder),
 })
 
 core_sources = files(
+  'catalog/xt-entry.c',
   'files/xt-binding.c',
   'files/xt-footer.c',
   'files/xt-inspection.c',
@@ -29,6 +32,7 @@ core_sources = files(
   'store/xt-listing.c',
   'store/xt-local-store.c',
   'store/xt-location.c',
+  'store/xt-store-cache.c',
   'sync/xt-detect.c',
   'sync/xt-difference.c',
   'sync/xt-digest-set.c',
@@ -44,7 +48,7 @@ core_sources = files(
   'sync/xt-step.c',
   'sync/xt-sync.c',
 )
-core_includes = include_directories('.', 'include', 'files', 'model', 'runtime', 'store', 'sync')
+core_includes = include_directories('.', 'include', 'catalog', 'files', 'model', 'runtime', 'store', 'sync')
 core_deps = [
   base_dep, text_dep, json_dep, compress_dep, parquet_dep, roaring_dep, math_dep,
   dependency('gmodule-no-export-2.0', include_type: 'system'),

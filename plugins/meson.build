@@ -1,21 +1,32 @@
-# Each folder sets plugin_sources and plugin_deps. Unit tests link plugin_test_deps[FORMAT].
+# Each folder sets plugin_sources and plugin_deps. Unit tests link plugin_test_deps[NAME].
 plugin_map = meson.current_source_dir() / 'plugin.map'
 plugin_modules = []
 plugin_test_deps = {}
 
-foreach format : formats
-  if get_option(format).disabled()
+plugins = []
+foreach name : formats
+  plugins += { 'name': name, 'folder': name, 'file': 'xt-' + name }
+endforeach
+foreach name : stores
+  plugins += { 'name': name, 'folder': 'stores' / name, 'file': 'xt-store-' + name }
+endforeach
+foreach name : catalogs
+  plugins += { 'name': name, 'folder': 'catalogs' / name, 'file': 'xt-catalog-' + name }
+endforeach
+
+foreach plugin : plugins
+  if get_option(plugin['name']).disabled()
     continue
   endif
   plugin_sources = []
   plugin_deps = []
-  subdir(format)
+  subdir(plugin['folder'])
   if plugin_sources.length() == 0
     continue
   endif
-  objects = static_library('xt-' + format + '-objects', plugin_sources,
+  objects = static_library(plugin['file'] + '-objects', plugin_sources,
     dependencies: [plugin_deps, core_dep.partial_dependency(includes: true, compile_args: true)])
-  plugin_modules += shared_library('xt-' + format,
+  plugin_modules += shared_library(plugin['file'],
     link_whole: objects,
     dependencies: [plugin_deps, core_dep],
     link_args: '-Wl,--version-script=' + plugin_map,
@@ -25,7 +36,7 @@ foreach format : formats
     install_rpath: '$ORIGIN/..',
   )
   plugin_test_deps += {
-    format: declare_dependency(link_with: objects, include_directories: format,
+    plugin['name']: declare_dependency(link_with: objects, include_directories: plugin['folder'],
       dependencies: [plugin_deps, core_private_dep]),
   }
 endforeach

@@ -1,13 +1,16 @@
-/* xt-plugin.h: a format's plugin is libxt-FORMAT.so, and exports one symbol, `xt_plugin`. This includes all it needs.
- */
+/* xt-plugin.h: a plugin exports one symbol, `xt_plugin`. This includes all it needs.
+ * A format's is libxt-NAME.so, a store's libxt-store-NAME.so, and a catalog's libxt-catalog-NAME.so. */
 #pragma once
+#include "xt-catalog.h"
 #include "xt-digest-set.h"
 #include "xt-folders.h"
 #include "xt-footer.h"
+#include "xt-insight.h"
 #include "xt-key-merge.h"
 #include "xt-limits.h"
 #include "xt-location.h"
 #include "xt-spool.h"
+#include "xt-store.h"
 #include "xt-target.h"
 
 #define XT_PLUGIN_ABI 1
@@ -16,9 +19,16 @@
 typedef struct {
     guint32 abi_version; /* checked first; the loader refuses any other XT_PLUGIN_ABI */
     gsize struct_size;
-    const char *format; /* in capitals */
+    const char *name; /* in capitals */
+
+    /* A format has the first, and any of the others: */
     const XtSourceOps *source;
-    const XtTargetOps *target; /* NULL for a format that we only read */
+    const XtTargetOps *target;
+    const XtInsightOps *insight;
+    const XtCatalogingOps *cataloging;
+
+    const XtStoreOps *store;
+    const XtCatalogOps *catalog;
 } XtPlugin;
 
 XT_API extern const XtPlugin xt_plugin;

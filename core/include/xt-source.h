@@ -92,8 +92,9 @@ typedef struct {
     gboolean (*open)(XtSource *source, GError **error);
     void (*close)(XtSource *source);
 
-    /* Loads XtSnapshot.token, which is the source's own or came from history(). unload() is called also after a
-     * failure, and may be NULL. */
+    /* Loads XtSnapshot.token: the source's own, one from history() or XtInsightOps.versions, or one that this table had
+     * earlier. A version that is gone or was rolled back is XT_ERROR_NOT_FOUND, here or in scan(). Several snapshots
+     * may be loaded at once. unload() is called also after a failure, and may be NULL. */
     gboolean (*load)(XtSnapshot *snapshot, GError **error);
     void (*unload)(XtSnapshot *snapshot);
     /* Emits each live file once. It is called several times for one snapshot, and must give the same files. */

@@ -24,6 +24,7 @@ typedef struct {
     const char *source_format; /* in capitals */
     gint64 retention_ms;       /* how long upkeep keeps old versions */
     guint max_versions;        /* and how many at most, in formats where each slows every commit down */
+    gint64 keep_from;          /* for upkeep: a catalog may point to this version or any later one; -1 if none does */
 
     /* Set by open(): */
     XtOwner owner;

@@ -12,8 +12,6 @@ XT_API XtContext *xt_context_new(guint threads);
 XT_API guint xt_context_threads(const XtContext *context);
 /* Makes every sync of this context fail soon with XT_ERROR_CANCELLED. Safe in a signal handler. */
 XT_API void xt_context_cancel(XtContext *context);
-/* Returns: (transfer full): the file at @location, a local path or a URL, from whichever store holds it. */
-XT_API GBytes *xt_context_read(XtContext *context, const char *location, GError **error);
 XT_API void xt_context_free(XtContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtContext, xt_context_free)
 
@@ -27,12 +25,24 @@ XT_API XtRequest *xt_request_copy(const XtRequest *request);
  *
  *   basepath, targets (both required), sourceformat, datapath, targetpath, tablename, namespace, partitionspec,
  *   stats (complete | source), mode (incremental | full), view (snapshot | read-optimized), accept, readers,
- *   max-replay, retention (hours), max-versions, dry-run, force, strict, and FORMAT-version for a target format. */
+ *   max-replay, retention (hours), max-versions, dry-run, force, strict, and FORMAT-version for a target format;
+ *   hadoopConfig (a local file), and storage.KEY for one setting of the stores;
+ *   catalog (a URI), catalog.KEY for one of its settings, table (in place of basepath), and register-as;
+ *   verify, deep and max-lag. */
 XT_API gboolean xt_request_set(XtRequest *request, const char *option, const char *value, GError **error) XT_CHECKED;
 /* Fails with XT_ERROR_USAGE if a required option is missing. xt_sync() checks this too. */
 XT_API gboolean xt_request_check(const XtRequest *request, GError **error) XT_CHECKED;
+/* Publishes the targets in one more catalog. Of @catalog, which is copied, these options count: catalog, catalog.KEY,
+ * register-as, and targets, which picks some of the request's. */
+XT_API void xt_request_add_catalog(XtRequest *request, const XtRequest *catalog);
+/* As xt_context_cancel(), for the calls that were given this very request. Safe from any thread. */
+XT_API void xt_request_cancel(XtRequest *request);
 XT_API void xt_request_free(XtRequest *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtRequest, xt_request_free)
+
+/* Returns: (transfer full): the file at @location, a local path or a URL. @request (nullable) has the stores' settings.
+ */
+XT_API GBytes *xt_read(XtContext *context, const XtRequest *request, const char *location, GError **error);
 
 typedef enum {
     XT_EVENT_WARNING,  /* the user should know */
@@ -85,6 +95,7 @@ typedef struct {
     GPtrArray *targets;  /* of XtTargetResult, in the request's order */
     GPtrArray *warnings; /* of char *: the text of each XT_EVENT_WARNING */
     double seconds;
+    guint64 requests, bytes_sent, bytes_received; /* to and from remote stores */
 } XtResult;
 
 /* Brings every target of @request up to date with its source. @on_event may be NULL.

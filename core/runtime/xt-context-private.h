@@ -2,14 +2,15 @@
 #pragma once
 #include "xt-plugin.h"
 #include "xt-pool.h"
-#include "xt-store.h"
+#include "xt-store-cache.h"
 
 struct XtContext {
     guint threads;
     gint cancelled; /* atomic */
     XtPool *pool;
     XtStore local_store;
-    GHashTable *stores; /* other schemes to XtStore */
+    GHashTable *stores;          /* other schemes to XtStore */
+    XtStoreCache *remote_stores; /* those of plugins, for any other scheme */
 
     GMutex lock;
     XtPool *io_pool; /* made when a store first asks for more requests than there are threads */

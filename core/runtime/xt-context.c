@@ -18,6 +18,7 @@ XtContext *xt_context_new(guint threads)
     context->pool = xt_pool_new(context->threads - 1);
     context->local_store.ops = &xt_local_store_ops;
     context->stores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    context->remote_stores = xt_store_cache_new();
     g_mutex_init(&context->lock);
     return context;
 }
@@ -52,9 +53,9 @@ XtStore xt_context_set_store(XtContext *context, const char *scheme, XtStore sto
     return previous;
 }
 
-GBytes *xt_context_read(XtContext *context, const char *location, GError **error)
+GBytes *xt_read(XtContext *context, const XtRequest *request, const char *location, GError **error)
 {
-    g_autoptr(XtJob) job = xt_job_new(context, NULL, NULL, NULL);
+    g_autoptr(XtJob) job = xt_job_new(context, request, NULL, NULL);
     g_autofree char *resolved = xt_request_resolve_path(location, error);
 
     return resolved ? xt_io_read(job, resolved, error) : NULL;
@@ -67,6 +68,7 @@ void xt_context_free(XtContext *context)
     xt_pool_free(context->pool);
     xt_pool_free(context->io_pool);
     g_hash_table_unref(context->stores);
+    xt_store_cache_free(context->remote_stores);
     g_mutex_clear(&context->lock);
     g_free(context);
 }

@@ -15,6 +15,12 @@ void xt_job_count_files(XtJob *job, guint files);
 /* From a call with TRUE to the one with FALSE, xt_job_check() overlooks a cancellation. Holds nest. */
 void xt_job_hold_cancel(XtJob *job, gboolean hold);
 
+/* Call it when no task runs. */
+void xt_job_traffic(const XtJob *job, guint64 *requests, guint64 *sent, guint64 *received);
+/* Returns: (transfer full): the user's settings for stores. */
+GHashTable *xt_job_storage_properties(XtJob *job, GError **error);
+/* From now on, the store of @location also gets @properties, which win over the user's. */
+void xt_job_add_storage_properties(XtJob *job, const char *location, GHashTable *properties);
 /* Also fails if the job is cancelled. */
 gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GError **error) XT_CHECKED;
 XtPool *xt_job_pool(XtJob *job, XtWork kind);

@@ -1,13 +1,20 @@
 #include "xt-job-private.h"
 
+#include "xt-properties.h"
 #include "xt-readers.h"
 #include "xt-request.h"
 
 struct XtJob {
     XtContext *context;
     const XtRequest *request;
-    gint parallel_requests; /* atomic: the most that any store in use has asked for */
-    gint holds;             /* atomic: while there is one, a cancellation waits */
+    gint parallel_requests;                     /* atomic: the most that any store in use has asked for */
+    gint holds;                                 /* atomic: while there is one, a cancellation waits */
+    gsize requests, bytes_sent, bytes_received; /* atomic */
+
+    GMutex store_lock;      /* of the next three */
+    GHashTable *handed_out; /* by origin: the properties that a catalog gave for it */
+    GHashTable *stores;     /* by origin: the XtStore that serves it now */
+    GPtrArray *leases;      /* each XtStore that ever did */
 
     GMutex lock; /* of the rest, and of the calls to @on_event */
     XtEventFunc on_event;
@@ -27,12 +34,22 @@ XtJob *xt_job_new(XtContext *context, const XtRequest *request, XtEventFunc on_e
     job->event_data = data;
     job->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     job->warnings = g_ptr_array_new_with_free_func(g_free);
+    job->handed_out = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    job->stores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    job->leases = g_ptr_array_new();
+    g_mutex_init(&job->store_lock);
     g_mutex_init(&job->lock);
     return job;
 }
 
 void xt_job_free(XtJob *job)
 {
+    for (guint i = 0; i < job->leases->len; i++)
+        xt_store_cache_return(job->context->remote_stores, job->leases->pdata[i]);
+    g_ptr_array_unref(job->leases);
+    g_hash_table_unref(job->stores);
+    g_hash_table_unref(job->handed_out);
+    g_mutex_clear(&job->store_lock);
     g_hash_table_unref(job->said);
     g_ptr_array_unref(job->warnings);
     g_mutex_clear(&job->lock);
@@ -148,13 +165,63 @@ void xt_job_count_files(XtJob *job, guint files)
 
 gboolean xt_job_check(XtJob *job, GError **error)
 {
-    return !g_atomic_int_get(&job->context->cancelled) || g_atomic_int_get(&job->holds) ||
-           xt_fail(error, XT_ERROR_CANCELLED, "the sync was cancelled");
+    gboolean cancelled =
+        g_atomic_int_get(&job->context->cancelled) || (job->request && xt_request_is_cancelled(job->request));
+
+    return !cancelled || g_atomic_int_get(&job->holds) || xt_fail(error, XT_ERROR_CANCELLED, "the sync was cancelled");
 }
 
 void xt_job_hold_cancel(XtJob *job, gboolean hold)
 {
     g_atomic_int_add(&job->holds, hold ? 1 : -1);
+}
+
+void xt_job_count_request(XtJob *job, guint64 sent, guint64 received)
+{
+    g_atomic_pointer_add(&job->requests, 1);
+    g_atomic_pointer_add(&job->bytes_sent, (gssize)sent);
+    g_atomic_pointer_add(&job->bytes_received, (gssize)received);
+}
+
+void xt_job_traffic(const XtJob *job, guint64 *requests, guint64 *sent, guint64 *received)
+{
+    *requests = job->requests;
+    *sent = job->bytes_sent;
+    *received = job->bytes_received;
+}
+
+GHashTable *xt_job_storage_properties(XtJob *job, GError **error)
+{
+    return job->request ? xt_request_properties(job->request, XT_PROPERTIES_STORAGE, error) : xt_properties_new();
+}
+
+void xt_job_add_storage_properties(XtJob *job, const char *location, GHashTable *properties)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->store_lock);
+    char *origin = xt_view_dup(xt_location_origin(xt_view_of(location)));
+
+    g_hash_table_remove(job->stores, origin);
+    g_hash_table_insert(job->handed_out, origin, g_hash_table_ref(properties));
+}
+
+static const XtStore *find_remote_store(XtJob *job, const char *location, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->store_lock);
+    g_autofree char *origin = xt_view_dup(xt_location_origin(xt_view_of(location)));
+    const XtStore *store = g_hash_table_lookup(job->stores, origin);
+    g_autoptr(GHashTable) properties = NULL;
+
+    if (store || !(properties = xt_job_storage_properties(job, error)))
+        return store;
+    if (g_hash_table_contains(job->handed_out, origin))
+        xt_properties_set_all(properties, g_hash_table_lookup(job->handed_out, origin));
+    if (!(store = xt_store_cache_lend(job->context->remote_stores, origin, properties, error))) {
+        g_prefix_error(error, "%s: ", location);
+        return NULL;
+    }
+    g_ptr_array_add(job->leases, (gpointer)store);
+    g_hash_table_insert(job->stores, g_steal_pointer(&origin), (gpointer)store);
+    return store;
 }
 
 gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GError **error)
@@ -164,9 +231,9 @@ gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GEr
     if (location[0] != '/') {
         g_autofree char *scheme = g_strndup(location, strcspn(location, ":"));
 
-        if (!(found = g_hash_table_lookup(job->context->stores, scheme)))
-            return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s: no store serves the scheme \"%s\"; use a local path",
-                           location, scheme);
+        if (!(found = g_hash_table_lookup(job->context->stores, scheme)) &&
+            !(found = find_remote_store(job, location, error)))
+            return FALSE;
     }
     if (found->ops->parallel_requests > (guint)g_atomic_int_get(&job->parallel_requests))
         g_atomic_int_set(&job->parallel_requests, (gint)found->ops->parallel_requests);

@@ -6,8 +6,23 @@
 
 #include "xt-config.h"
 
-#define PLUGIN_PREFIX "libxt-"
 #define PLUGIN_SUFFIX ".so"
+
+static const struct {
+    const char *word, *prefix, *ours;
+} kinds[XT_PLUGIN_KINDS] = {
+    [XT_PLUGIN_FORMAT] = { "format", "libxt-", XT_FORMATS },
+    [XT_PLUGIN_STORE] = { "store", "libxt-store-", XT_STORES },
+    [XT_PLUGIN_CATALOG] = { "catalog", "libxt-catalog-", XT_CATALOGS },
+};
+
+typedef struct {
+    XtPluginKind kind;
+    char *path;
+    XtFormat format; /* has the name, whatever the kind */
+    XtStoreOps store;
+    XtCatalogOps catalog;
+} Loaded;
 
 G_LOCK_DEFINE_STATIC(loaded);
 static GSList *loaded;
@@ -47,13 +62,15 @@ static char *find_file(const char *name, GError **error)
     return NULL;
 }
 
-static gboolean check_plugin(const XtPlugin *plugin, const char *format, const char *path, GError **error)
+static gboolean check_plugin(const XtPlugin *plugin, XtPluginKind kind, const char *name, const char *path,
+                             GError **error)
 {
     if (plugin->abi_version != XT_PLUGIN_ABI)
         return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s is built for plugin interface %u, not %u", path,
                        plugin->abi_version, XT_PLUGIN_ABI);
-    if (plugin->struct_size < sizeof *plugin || g_strcmp0(plugin->format, format) != 0 || !plugin->source)
-        return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s does not provide that format", path);
+    if (plugin->struct_size < sizeof *plugin || g_strcmp0(plugin->name, name) != 0 ||
+        !(const void *[]){ plugin->source, plugin->store, plugin->catalog }[kind])
+        return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s does not provide that %s", path, kinds[kind].word);
     return TRUE;
 }
 
@@ -72,44 +89,59 @@ static gboolean check_whole(const char *path, GError **error)
     return TRUE;
 }
 
-static XtFormat *open_plugin(const char *format, const char *path, GError **error)
+/* @ops (nullable) starts with its size, as every table of a plugin does. */
+static void copy_ops(void *into, gsize size, const void *ops)
+{
+    if (ops)
+        memcpy(into, ops, MIN(*(const gsize *)ops, size));
+}
+
+static Loaded *open_plugin(XtPluginKind kind, const char *name, const char *path, GError **error)
 {
     GModule *module = g_module_open(path, G_MODULE_BIND_LOCAL);
     const XtPlugin *plugin = NULL;
-    XtFormat *result;
+    Loaded *result;
 
     if (!module || !g_module_symbol(module, "xt_plugin", (gpointer *)&plugin) || !plugin)
         xt_fail(error, XT_ERROR_NO_PLUGIN, "%s", g_module_error());
-    if (!plugin || !check_plugin(plugin, format, path, error)) {
+    if (!plugin || !check_plugin(plugin, kind, name, path, error)) {
         if (module)
             g_module_close(module);
         return NULL;
     }
     g_module_make_resident(module); /* its per-thread state has destructors */
-    result = g_new0(XtFormat, 1);
-    result->format = g_strdup(format);
-    memcpy(&result->source, plugin->source, MIN(plugin->source->struct_size, sizeof result->source));
-    if ((result->has_target = plugin->target != NULL))
-        memcpy(&result->target, plugin->target, MIN(plugin->target->struct_size, sizeof result->target));
+    result = g_new0(Loaded, 1);
+    result->kind = kind;
+    result->path = g_strdup(path);
+    result->format.format = g_strdup(name);
+    result->format.has_target = plugin->target != NULL;
+    copy_ops(&result->format.source, sizeof result->format.source, plugin->source);
+    copy_ops(&result->format.target, sizeof result->format.target, plugin->target);
+    copy_ops(&result->format.insight, sizeof result->format.insight, plugin->insight);
+    copy_ops(&result->format.cataloging, sizeof result->format.cataloging, plugin->cataloging);
+    copy_ops(&result->store, sizeof result->store, plugin->store);
+    copy_ops(&result->catalog, sizeof result->catalog, plugin->catalog);
     return result;
 }
 
-const XtFormat *xt_loader_load(const char *format, GError **error)
+static const Loaded *load(XtPluginKind kind, const char *name, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&G_LOCK_NAME(loaded));
-    g_autofree char *lower = g_ascii_strdown(format, -1);
-    g_autofree char *name = g_strconcat(PLUGIN_PREFIX, lower, PLUGIN_SUFFIX, NULL);
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    g_autofree char *file = g_strconcat(kinds[kind].prefix, lower, PLUGIN_SUFFIX, NULL);
     g_autofree char *path = NULL;
     g_autoptr(GError) cause = NULL;
-    XtFormat *result;
+    Loaded *result;
 
-    for (GSList *link = loaded; link; link = link->next)
-        if (strcmp(((XtFormat *)link->data)->format, format) == 0)
-            return link->data;
-    path = find_file(name, &cause);
-    result = path && check_whole(path, &cause) ? open_plugin(format, path, &cause) : NULL;
+    for (GSList *link = loaded; link; link = link->next) {
+        result = link->data;
+        if (result->kind == kind && strcmp(result->format.format, name) == 0)
+            return result;
+    }
+    path = find_file(file, &cause);
+    result = path && check_whole(path, &cause) ? open_plugin(kind, name, path, &cause) : NULL;
     if (cause) {
-        xt_fail(error, XT_ERROR_NO_PLUGIN, "the %s plugin cannot be loaded (%s); install the package xtkit-%s", format,
+        xt_fail(error, XT_ERROR_NO_PLUGIN, "the %s plugin cannot be loaded (%s); install the package xtkit-%s", name,
                 cause->message, lower);
         return NULL;
     }
@@ -117,17 +149,51 @@ const XtFormat *xt_loader_load(const char *format, GError **error)
     return result;
 }
 
-static void add_plugins_in(const char *folder, GPtrArray *names)
+const XtFormat *xt_loader_load(const char *format, GError **error)
+{
+    const Loaded *plugin = load(XT_PLUGIN_FORMAT, format, error);
+
+    return plugin ? &plugin->format : NULL;
+}
+
+const XtStoreOps *xt_loader_load_store(const char *name, GError **error)
+{
+    const Loaded *plugin = load(XT_PLUGIN_STORE, name, error);
+
+    return plugin ? &plugin->store : NULL;
+}
+
+const XtCatalogOps *xt_loader_load_catalog(const char *name, GError **error)
+{
+    const Loaded *plugin = load(XT_PLUGIN_CATALOG, name, error);
+
+    return plugin ? &plugin->catalog : NULL;
+}
+
+const char *xt_loader_path(XtPluginKind kind, const char *name, GError **error)
+{
+    const Loaded *plugin = load(kind, name, error);
+
+    return plugin ? plugin->path : NULL;
+}
+
+const char *xt_plugin_kind_name(XtPluginKind kind)
+{
+    return kinds[kind].word;
+}
+
+static void add_plugins_in(const char *folder, const char *prefix, GPtrArray *names)
 {
     g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
     const char *file;
 
     while (dir && (file = g_dir_read_name(dir))) {
-        if (g_str_has_prefix(file, PLUGIN_PREFIX) && g_str_has_suffix(file, PLUGIN_SUFFIX)) {
-            g_autofree char *name = g_ascii_strup(file + strlen(PLUGIN_PREFIX),
-                                                  (gssize)(strlen(file) - strlen(PLUGIN_PREFIX PLUGIN_SUFFIX)));
+        if (g_str_has_prefix(file, prefix) && g_str_has_suffix(file, PLUGIN_SUFFIX)) {
+            g_autofree char *name =
+                g_ascii_strup(file + strlen(prefix), (gssize)(strlen(file) - strlen(prefix) - strlen(PLUGIN_SUFFIX)));
 
-            xt_names_add(names, name);
+            if (!strchr(name, '-')) /* or it is of another kind */
+                xt_names_add(names, name);
         }
     }
 }
@@ -137,16 +203,16 @@ static int compare_names(gconstpointer a, gconstpointer b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-GStrv xt_loader_formats(void)
+GStrv xt_loader_names(XtPluginKind kind)
 {
-    g_auto(GStrv) ours = g_strsplit(XT_FORMATS, ",", -1);
+    g_auto(GStrv) ours = g_strsplit(kinds[kind].ours, ",", -1);
     g_auto(GStrv) folders = search_path();
     GPtrArray *names = g_ptr_array_new();
 
     for (char **name = ours; *name; name++)
         xt_names_add(names, *name);
     for (char **folder = folders; *folder; folder++)
-        add_plugins_in(*folder, names);
+        add_plugins_in(*folder, kinds[kind].prefix, names);
     g_ptr_array_sort(names, compare_names);
     g_ptr_array_add(names, NULL);
     return (GStrv)g_ptr_array_free(names, FALSE);

@@ -1,6 +1,7 @@
 #include "xt-request.h"
 
 #include "xt-loader.h"
+#include "xt-properties.h"
 #include "xt-readers.h"
 
 #define VERSION_SUFFIX "-version"
@@ -8,7 +9,12 @@
 
 struct XtRequest {
     GHashTable *values;
+    GHashTable *properties[XT_PROPERTIES_COUNT];
+    GPtrArray *catalogs; /* of XtRequest */
+    gint cancelled;      /* atomic */
 };
+
+static const char *const property_prefixes[XT_PROPERTIES_COUNT] = { "storage.", "catalog." };
 
 /* Returns: (transfer full): @value in normal form, or NULL with @error set. */
 typedef char *(*Normalise)(const char *value, const char *choices, GError **error);
@@ -37,6 +43,32 @@ static char *as_text(const char *value, const char *choices, GError **error)
     return NULL;
 }
 
+static gboolean read_hadoop_file(const char *path, GHashTable *properties, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *xml = NULL;
+    gsize len;
+
+    if (!g_file_get_contents(path, &xml, &len, &failure))
+        return xt_fail(error, XT_ERROR_USAGE, "%s", failure->message);
+    if (xt_properties_read_hadoop(properties, xt_view(xml, len), error))
+        return TRUE;
+    g_prefix_error(error, "%s, ", path);
+    return FALSE;
+}
+
+/* It is read again for each job, so that a run that goes on for months sees new keys. */
+static char *as_hadoop_file(const char *value, const char *choices, GError **error)
+{
+    g_autoptr(GHashTable) trial = xt_properties_new();
+
+    if (g_file_test(value, G_FILE_TEST_EXISTS) && !g_file_test(value, G_FILE_TEST_IS_REGULAR)) {
+        xt_fail(error, XT_ERROR_USAGE, "%s is not a regular file", value);
+        return NULL;
+    }
+    return read_hadoop_file(value, trial, error) ? g_canonicalize_filename(value, NULL) : NULL;
+}
+
 static char *as_partition_spec(const char *value, const char *choices, GError **error)
 {
     g_autoptr(XtFolderScheme) scheme = xt_folder_scheme_parse(value, error);
@@ -58,7 +90,7 @@ static char *as_choice(const char *value, const char *choices, GError **error)
 
 static char *as_format(const char *value, const char *choices, GError **error)
 {
-    g_auto(GStrv) formats = xt_loader_formats();
+    g_auto(GStrv) formats = xt_loader_names(XT_PLUGIN_FORMAT);
     g_autofree char *known = g_strjoinv(", ", formats);
 
     return as_choice(value, known, error);
@@ -147,6 +179,13 @@ static const Option options[] = {
     { "dry-run", as_choice, "true, false" },
     { "force", as_choice, "true, false" },
     { "strict", as_choice, "true, false" },
+    { "hadoopConfig", as_hadoop_file },
+    { "catalog", as_text },
+    { "table", as_text },
+    { "register-as", as_text },
+    { "verify", as_choice, "true, false" },
+    { "deep", as_choice, "true, false" },
+    { "max-lag", as_number, "0" },
 };
 
 static const Option *find_option(const char *name)
@@ -167,29 +206,67 @@ static const Option *find_option(const char *name)
 
 XtRequest *xt_request_new(void)
 {
-    XtRequest *request = g_new(XtRequest, 1);
+    XtRequest *request = g_new0(XtRequest, 1);
 
     request->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (gsize i = 0; i < XT_PROPERTIES_COUNT; i++)
+        request->properties[i] = xt_properties_new();
+    request->catalogs = g_ptr_array_new_with_free_func((GDestroyNotify)xt_request_free);
     return request;
 }
 
 XtRequest *xt_request_copy(const XtRequest *request)
 {
     XtRequest *copy = xt_request_new();
-    GHashTableIter iter;
-    gpointer name, value;
 
-    g_hash_table_iter_init(&iter, request->values);
-    while (g_hash_table_iter_next(&iter, &name, &value))
-        g_hash_table_insert(copy->values, g_strdup(name), g_strdup(value));
+    xt_properties_set_all(copy->values, request->values);
+    for (gsize i = 0; i < XT_PROPERTIES_COUNT; i++)
+        xt_properties_set_all(copy->properties[i], request->properties[i]);
+    for (guint i = 0; i < request->catalogs->len; i++)
+        xt_request_add_catalog(copy, request->catalogs->pdata[i]);
     return copy;
 }
 
 void xt_request_free(XtRequest *request)
 {
-    if (request)
-        g_hash_table_unref(request->values);
+    if (!request)
+        return;
+    g_hash_table_unref(request->values);
+    for (gsize i = 0; i < XT_PROPERTIES_COUNT; i++)
+        g_hash_table_unref(request->properties[i]);
+    g_ptr_array_unref(request->catalogs);
     g_free(request);
+}
+
+void xt_request_add_catalog(XtRequest *request, const XtRequest *catalog)
+{
+    g_ptr_array_add(request->catalogs, xt_request_copy(catalog));
+}
+
+const GPtrArray *xt_request_catalogs(const XtRequest *request)
+{
+    return request->catalogs;
+}
+
+void xt_request_cancel(XtRequest *request)
+{
+    g_atomic_int_set(&request->cancelled, TRUE);
+}
+
+gboolean xt_request_is_cancelled(const XtRequest *request)
+{
+    return g_atomic_int_get(&request->cancelled);
+}
+
+GHashTable *xt_request_properties(const XtRequest *request, XtPropertyKind kind, GError **error)
+{
+    const char *file = kind == XT_PROPERTIES_STORAGE ? xt_request_get(request, "hadoopConfig") : NULL;
+    g_autoptr(GHashTable) properties = xt_properties_new();
+
+    if (file && !read_hadoop_file(file, properties, error))
+        return NULL;
+    xt_properties_set_all(properties, request->properties[kind]);
+    return g_steal_pointer(&properties);
 }
 
 gboolean xt_request_set(XtRequest *request, const char *option, const char *value, GError **error)
@@ -197,6 +274,12 @@ gboolean xt_request_set(XtRequest *request, const char *option, const char *valu
     const Option *known = find_option(option);
     char *normal;
 
+    for (gsize i = 0; i < XT_PROPERTIES_COUNT; i++) {
+        if (g_str_has_prefix(option, property_prefixes[i])) {
+            xt_properties_set(request->properties[i], option + strlen(property_prefixes[i]), value);
+            return TRUE;
+        }
+    }
     if (!known)
         return xt_fail(error, XT_ERROR_USAGE, "there is no such option");
     if (!(normal = known->normalise(value, known->choices, error)))

@@ -18,7 +18,7 @@ gboolean xt_io_stat(XtJob *job, const char *location, XtEntry *entry, GError **e
 
     *entry = (XtEntry){ 0 };
     return xt_job_find_store(job, location, &store, error) &&
-           (store.ops->stat(store.data, location, entry, error) || name_location(location, error));
+           (store.ops->stat(store.data, job, location, entry, error) || name_location(location, error));
 }
 
 /* Returns: TRUE if @failure says only that the file is missing. Takes @failure. */
@@ -48,7 +48,7 @@ GBytes *xt_io_read(XtJob *job, const char *location, GError **error)
 
     if (!xt_job_find_store(job, location, &store, error))
         return NULL;
-    if (!(content = store.ops->read(store.data, location, XT_MAX_DOCUMENT_BYTES, error)))
+    if (!(content = store.ops->read(store.data, job, location, XT_MAX_DOCUMENT_BYTES, error)))
         name_location(location, error);
     return content;
 }
@@ -66,7 +66,7 @@ gboolean xt_io_delete(XtJob *job, const char *location, GError **error)
     XtStore store;
 
     return xt_job_find_store(job, location, &store, error) &&
-           (store.ops->remove(store.data, location, error) || name_location(location, error));
+           (store.ops->remove(store.data, job, location, error) || name_location(location, error));
 }
 
 struct XtInput {
@@ -86,7 +86,7 @@ XtInput *xt_input_open(XtJob *job, const char *location, gint64 size, GError **e
 
     if (!xt_job_find_store(job, location, &store, error))
         return NULL;
-    if (!(handle = store.ops->open_input(store.data, location, &size, error))) {
+    if (!(handle = store.ops->open_input(store.data, job, location, &size, error))) {
         name_location(location, error);
         return NULL;
     }
@@ -147,7 +147,7 @@ XtOutput *xt_output_new(XtJob *job, const char *location, XtWriteMode mode, GErr
 
     if (!xt_job_find_store(job, location, &store, error))
         return NULL;
-    if (!(handle = store.ops->open_output(store.data, location, mode, error))) {
+    if (!(handle = store.ops->open_output(store.data, job, location, mode, error))) {
         name_location(location, error);
         return NULL;
     }

@@ -33,7 +33,7 @@ static void describe(const struct stat *info, XtEntry *entry)
     entry->revision = (guint64)entry->modified_ns;
 }
 
-static gboolean local_stat(gpointer store, const char *location, XtEntry *entry, GError **error)
+static gboolean local_stat(gpointer store, XtJob *job, const char *location, XtEntry *entry, GError **error)
 {
     struct stat info;
 
@@ -66,8 +66,8 @@ static gboolean list_entries(DIR *dir, const char *after, XtListFlags flags, XtL
     return errno == 0 || fail_errno(error, "list it");
 }
 
-static gboolean local_list(gpointer store, const char *folder, const char *after, XtListFlags flags, XtListing *listing,
-                           GError **error)
+static gboolean local_list(gpointer store, XtJob *job, const char *folder, const char *after, XtListFlags flags,
+                           XtListing *listing, GError **error)
 {
     DIR *dir = opendir(folder);
     gboolean listed;
@@ -85,7 +85,7 @@ static int input_fd(gpointer input)
     return GPOINTER_TO_INT(input) - 1;
 }
 
-static gpointer local_open_input(gpointer store, const char *location, gint64 *size, GError **error)
+static gpointer local_open_input(gpointer store, XtJob *job, const char *location, gint64 *size, GError **error)
 {
     int fd = open(location, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must not hang us */
     struct stat info;
@@ -122,10 +122,10 @@ static void local_close_input(gpointer input)
     close(input_fd(input));
 }
 
-static GBytes *local_read(gpointer store, const char *location, gsize limit, GError **error)
+static GBytes *local_read(gpointer store, XtJob *job, const char *location, gsize limit, GError **error)
 {
     gint64 size = -1;
-    gpointer input = local_open_input(store, location, &size, error);
+    gpointer input = local_open_input(store, job, location, &size, error);
     g_autofree guint8 *content = NULL;
     gboolean done;
 
@@ -220,7 +220,7 @@ static void local_close_output(gpointer data)
     g_free(output);
 }
 
-static gpointer local_open_output(gpointer store, const char *location, XtWriteMode mode, GError **error)
+static gpointer local_open_output(gpointer store, XtJob *job, const char *location, XtWriteMode mode, GError **error)
 {
     Output *output = g_new(Output, 1);
 
@@ -296,7 +296,7 @@ static gboolean local_finish_output(gpointer data, GError **error)
     return TRUE;
 }
 
-static gboolean local_remove(gpointer store, const char *location, GError **error)
+static gboolean local_remove(gpointer store, XtJob *job, const char *location, GError **error)
 {
     remove_checksum(location);
     return unlink(location) == 0 || errno == ENOENT || errno == ENOTDIR || fail_errno(error, "delete it");

@@ -18,7 +18,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
 
 static gboolean probe_all(XtJob *job, const char *location, Findings *findings, GError **error)
 {
-    g_auto(GStrv) names = xt_loader_formats();
+    g_auto(GStrv) names = xt_loader_names(XT_PLUGIN_FORMAT);
 
     for (gsize i = 0; i < G_N_ELEMENTS(findings->formats); i++)
         findings->formats[i] = g_ptr_array_new();

@@ -122,7 +122,7 @@ XtTarget *xt_target_open(const XtFormat *format, const XtTarget *settings, GErro
     g_autofree char *lower = g_ascii_strdown(format->format, -1);
 
     *open = (OpenTarget){ *settings, format };
-    target->version = -1;
+    target->version = target->keep_from = -1;
     target->side_folder = xt_location_join(target->root, XT_SIDE_FOLDER "/%s", lower);
     target->staging_folders = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(target->staging_folders, g_strdup(target->side_folder));

@@ -165,6 +165,9 @@ char *xt_result_to_json(const XtResult *result)
     xt_json_member_string(&json, "error", result->error);
     xt_json_member_bool(&json, "dryRun", result->dry_run);
     xt_json_member_double(&json, "seconds", result->seconds);
+    xt_json_member_int64(&json, "requests", (gint64)result->requests);
+    xt_json_member_int64(&json, "bytesSent", (gint64)result->bytes_sent);
+    xt_json_member_int64(&json, "bytesReceived", (gint64)result->bytes_received);
     xt_json_member_array(&json, "warnings");
     for (guint i = 0; i < result->warnings->len; i++)
         xt_json_write_string(&json, result->warnings->pdata[i]);

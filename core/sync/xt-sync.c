@@ -263,6 +263,7 @@ XtResult *xt_sync(XtContext *context, const XtRequest *request, XtEventFunc on_e
         xt_result_fail(result, error);
     g_strfreev(sync.targets);
     result->warnings = xt_job_warnings(job);
+    xt_job_traffic(job, &result->requests, &result->bytes_sent, &result->bytes_received);
     result->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     xt_result_conclude(result, xt_request_is(request, "strict", "true"));
     return result;

@@ -3,7 +3,7 @@
 const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
     .struct_size = sizeof(XtPlugin),
-    .format = "DELTA",
+    .name = "DELTA",
     .source = &xt_delta_source_ops,
     .target = &xt_delta_target_ops,
 };

@@ -5,7 +5,7 @@
 const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
     .struct_size = sizeof(XtPlugin),
-    .format = "HUDI",
+    .name = "HUDI",
     .source = &xt_hudi_source_ops,
     .target = &xt_hudi_target_ops,
 };

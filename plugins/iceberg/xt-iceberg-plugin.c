@@ -4,7 +4,7 @@
 XT_API const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
     .struct_size = sizeof(XtPlugin),
-    .format = "ICEBERG",
+    .name = "ICEBERG",
     .source = &xt_iceberg_source_ops,
     .target = &xt_iceberg_target_ops,
 };

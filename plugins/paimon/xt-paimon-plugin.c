@@ -191,6 +191,6 @@ static const XtSourceOps source_ops = {
 const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
     .struct_size = sizeof(XtPlugin),
-    .format = "PAIMON",
+    .name = "PAIMON",
     .source = &source_ops,
 };

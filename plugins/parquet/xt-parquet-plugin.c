@@ -203,6 +203,6 @@ static const XtSourceOps source_ops = {
 const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
     .struct_size = sizeof(XtPlugin),
-    .format = "PARQUET",
+    .name = "PARQUET",
     .source = &source_ops,
 };

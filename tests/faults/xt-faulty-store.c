@@ -39,35 +39,36 @@ static gpointer wrap(XtFaultyStore *store, gpointer inner)
     return inner ? g_memdup2(&(Handle){ store, inner }, sizeof(Handle)) : NULL;
 }
 
-static gboolean faulty_stat(gpointer data, const char *location, XtEntry *entry, GError **error)
+static gboolean faulty_stat(gpointer data, XtJob *job, const char *location, XtEntry *entry, GError **error)
 {
     XtFaultyStore *store = data;
 
-    return admit(store, READ, NULL, error) && store->inner.ops->stat(store->inner.data, location, entry, error);
+    return admit(store, READ, NULL, error) && store->inner.ops->stat(store->inner.data, job, location, entry, error);
 }
 
-static gboolean faulty_list(gpointer data, const char *folder, const char *after, XtListFlags flags, XtListing *listing,
-                            GError **error)
+static gboolean faulty_list(gpointer data, XtJob *job, const char *folder, const char *after, XtListFlags flags,
+                            XtListing *listing, GError **error)
 {
     XtFaultyStore *store = data;
 
     return admit(store, READ, NULL, error) &&
-           store->inner.ops->list(store->inner.data, folder, after, flags, listing, error);
+           store->inner.ops->list(store->inner.data, job, folder, after, flags, listing, error);
 }
 
-static GBytes *faulty_read(gpointer data, const char *location, gsize limit, GError **error)
+static GBytes *faulty_read(gpointer data, XtJob *job, const char *location, gsize limit, GError **error)
 {
     XtFaultyStore *store = data;
 
-    return admit(store, READ, NULL, error) ? store->inner.ops->read(store->inner.data, location, limit, error) : NULL;
+    return admit(store, READ, NULL, error) ? store->inner.ops->read(store->inner.data, job, location, limit, error)
+                                           : NULL;
 }
 
-static gpointer faulty_open_input(gpointer data, const char *location, gint64 *size, GError **error)
+static gpointer faulty_open_input(gpointer data, XtJob *job, const char *location, gint64 *size, GError **error)
 {
     XtFaultyStore *store = data;
 
     return admit(store, READ, NULL, error)
-               ? wrap(store, store->inner.ops->open_input(store->inner.data, location, size, error))
+               ? wrap(store, store->inner.ops->open_input(store->inner.data, job, location, size, error))
                : NULL;
 }
 
@@ -86,12 +87,12 @@ static void faulty_close_input(gpointer input)
     handle->store->inner.ops->close_input(handle->inner);
 }
 
-static gpointer faulty_open_output(gpointer data, const char *location, XtWriteMode mode, GError **error)
+static gpointer faulty_open_output(gpointer data, XtJob *job, const char *location, XtWriteMode mode, GError **error)
 {
     XtFaultyStore *store = data;
 
     return admit(store, WRITE, NULL, error)
-               ? wrap(store, store->inner.ops->open_output(store->inner.data, location, mode, error))
+               ? wrap(store, store->inner.ops->open_output(store->inner.data, job, location, mode, error))
                : NULL;
 }
 
@@ -120,12 +121,13 @@ static void faulty_close_output(gpointer output)
     handle->store->inner.ops->close_output(handle->inner);
 }
 
-static gboolean faulty_remove(gpointer data, const char *location, GError **error)
+static gboolean faulty_remove(gpointer data, XtJob *job, const char *location, GError **error)
 {
     XtFaultyStore *store = data;
     gboolean answered;
 
-    return admit(store, DELETE, &answered, error) && store->inner.ops->remove(store->inner.data, location, error) &&
+    return admit(store, DELETE, &answered, error) &&
+           store->inner.ops->remove(store->inner.data, job, location, error) &&
            (answered || xt_fail(error, XT_ERROR_IO, "injected fault: no answer"));
 }
 
