@@ -26,5 +26,6 @@ plugin_sources = files(
   'xt-delta-target.c',
   'xt-delta-upkeep.c',
   'xt-delta-vector.c',
+  'xt-delta-versions.c',
 )
 plugin_deps = [json_dep, parquet_dep, roaring_dep]

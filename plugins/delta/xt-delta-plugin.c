@@ -1,9 +1,17 @@
 #include "xt-delta-plugin.h"
 
+#include "xt-delta-insight.h"
+
+static const XtInsightOps insight_ops = {
+    .struct_size = sizeof(XtInsightOps),
+    .versions = xt_delta_versions,
+};
+
 const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
     .struct_size = sizeof(XtPlugin),
     .name = "DELTA",
     .source = &xt_delta_source_ops,
     .target = &xt_delta_target_ops,
+    .insight = &insight_ops,
 };

@@ -1,5 +1,7 @@
 /* A token is a version and a hash of how its commit starts, so that a log that was rewound and has grown again is not
  * taken for the same history. */
+#include "xt-delta-source.h"
+
 #include "xt-delta-changes.h"
 #include "xt-delta-head.h"
 #include "xt-delta-plugin.h"
@@ -7,6 +9,7 @@
 #include "xt-delta-replay.h"
 #include "xt-delta-scan.h"
 #include "xt-number.h"
+#include "xt-recode.h"
 
 #define FINGERPRINT_BYTES 4096
 
@@ -15,6 +18,7 @@ typedef struct {
     /* The state that was loaded last. Replay goes forward, so the next is found from one more commit. */
     XtDeltaHead head;
     gint64 head_version;
+    GHashTable *vouched; /* the set of the tokens that history() gave */
 } Source;
 
 typedef struct {
@@ -58,7 +62,7 @@ static gboolean probe(XtJob *job, const char *location, XtPresence *presence, GE
     return TRUE;
 }
 
-static char *token_of(const XtDeltaLog *log, gint64 version, GError **error)
+char *xt_delta_token_of(const XtDeltaLog *log, gint64 version, GError **error)
 {
     const XtDeltaFile *commit = xt_delta_log_commit(log, version);
     g_autoptr(XtInput) input = NULL;
@@ -73,7 +77,7 @@ static char *token_of(const XtDeltaLog *log, gint64 version, GError **error)
                            xt_hash64(xt_view_of_bytes(start), (guint64)commit->size));
 }
 
-static gint64 version_of(const char *token)
+gint64 xt_delta_token_version(const char *token)
 {
     gint64 version;
 
@@ -81,11 +85,17 @@ static gint64 version_of(const char *token)
                                                                                                 : XT_DELTA_NO_VERSION;
 }
 
+XtDeltaLog *xt_delta_source_log(const XtSource *source)
+{
+    return ((const Source *)source->data)->log;
+}
+
 static gboolean open_source(XtSource *source, GError **error)
 {
     Source *self = source->data = g_new0(Source, 1);
     g_auto(XtDeltaHead) base = { 0 };
 
+    self->vouched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!(self->log = xt_delta_log_open(source->job, source->location, error)))
         return FALSE;
     if (self->log->version == XT_DELTA_NO_VERSION)
@@ -95,7 +105,7 @@ static gboolean open_source(XtSource *source, GError **error)
         return FALSE;
     source->root = g_strdup(source->location);
     source->identity = g_strdup(xt_json_get_string(base.metadata, "id", ""));
-    source->token = token_of(self->log, self->log->version, error);
+    source->token = xt_delta_token_of(self->log, self->log->version, error);
     return source->token != NULL;
 }
 
@@ -106,6 +116,7 @@ static void close_source(XtSource *source)
     if (!self)
         return;
     xt_delta_log_free(self->log);
+    g_hash_table_unref(self->vouched);
     xt_delta_head_clear(&self->head);
     g_free(self);
 }
@@ -143,6 +154,44 @@ static XtDeltaTable *describe(const XtDeltaLog *log, const XtDeltaHead *head, GE
     return table;
 }
 
+static gboolean fail_cleaned(gint64 version, GError **error)
+{
+    return xt_fail(error, XT_ERROR_REPLAN, "the source's log no longer holds version %" G_GINT64_FORMAT, version);
+}
+
+static gboolean check_ancestor(XtDeltaLog *log, const char *since, GError **error)
+{
+    gint64 version = xt_delta_token_version(since);
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *token = NULL;
+    XtDeltaSegment segment;
+
+    if (version == XT_DELTA_NO_VERSION || version > log->version)
+        return xt_fail(error, XT_ERROR_REPLAN, "the source's log ends before the version that was synced last");
+    if (!xt_delta_log_segment(log, version, &segment, &failure)) {
+        if (xt_error_is(failure, XT_ERROR_CORRUPT))
+            return fail_cleaned(version, error);
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
+    }
+    if (!(token = xt_delta_token_of(log, version, error)))
+        return FALSE;
+    if (g_str_equal(token, since))
+        return TRUE;
+    if (!xt_delta_log_commit(log, version))
+        return fail_cleaned(version, error);
+    return xt_fail(error, XT_ERROR_REPLAN, "version %" G_GINT64_FORMAT " of the source is not the one that was synced",
+                   version);
+}
+
+static gboolean check_token(const XtSource *source, const char *token, GError **error)
+{
+    const Source *self = source->data;
+
+    return g_str_equal(token, source->token) || g_hash_table_contains(self->vouched, token) ||
+           check_ancestor(self->log, token, error) || xt_error_recode(error, XT_ERROR_REPLAN, XT_ERROR_NOT_FOUND);
+}
+
 static gboolean load(XtSnapshot *snapshot, GError **error)
 {
     Source *source = snapshot->source->data;
@@ -151,8 +200,9 @@ static gboolean load(XtSnapshot *snapshot, GError **error)
     XtDeltaSegment segment;
     gboolean compacts = FALSE;
 
-    self->version = version_of(snapshot->token);
-    if (!xt_delta_log_segment(source->log, self->version, &segment, error) ||
+    self->version = xt_delta_token_version(snapshot->token);
+    if (!check_token(snapshot->source, snapshot->token, error) ||
+        !xt_delta_log_segment(source->log, self->version, &segment, error) ||
         !load_head(source, self->version, &self->head, error) ||
         !(self->table = describe(source->log, &self->head, error)))
         return FALSE;
@@ -199,49 +249,21 @@ static gboolean scan_live(XtSnapshot *snapshot, XtScan *scan, GError **error)
            xt_delta_replay(&segment, xt_delta_scan_read_flags(&delta), xt_delta_scan_emit, &delta, error);
 }
 
-static gboolean fail_cleaned(gint64 version, GError **error)
-{
-    return xt_fail(error, XT_ERROR_REPLAN, "the source's log no longer holds version %" G_GINT64_FORMAT, version);
-}
-
-static gboolean check_ancestor(XtDeltaLog *log, const char *since, GError **error)
-{
-    gint64 version = version_of(since);
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *token = NULL;
-    XtDeltaSegment segment;
-
-    if (version == XT_DELTA_NO_VERSION || version > log->version)
-        return xt_fail(error, XT_ERROR_REPLAN, "the source's log ends before the version that was synced last");
-    if (!xt_delta_log_segment(log, version, &segment, &failure)) {
-        if (xt_error_is(failure, XT_ERROR_CORRUPT))
-            return fail_cleaned(version, error);
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return FALSE;
-    }
-    if (!(token = token_of(log, version, error)))
-        return FALSE;
-    if (g_str_equal(token, since))
-        return TRUE;
-    if (!xt_delta_log_commit(log, version))
-        return fail_cleaned(version, error);
-    return xt_fail(error, XT_ERROR_REPLAN, "version %" G_GINT64_FORMAT " of the source is not the one that was synced",
-                   version);
-}
-
 static gboolean history(XtSource *source, const char *since, guint limit, GPtrArray *tokens, GError **error)
 {
     XtDeltaLog *log = ((Source *)source->data)->log;
 
     if (!check_ancestor(log, since, error))
         return FALSE;
-    for (gint64 version = version_of(since) + 1; version <= log->version && tokens->len <= limit; version++) {
+    for (gint64 version = xt_delta_token_version(since) + 1; version <= log->version && tokens->len <= limit;
+         version++) {
         char *token;
 
         if (!xt_delta_log_commit(log, version))
             return fail_cleaned(version, error);
-        if (!(token = token_of(log, version, error)))
+        if (!(token = xt_delta_token_of(log, version, error)))
             return FALSE;
+        g_hash_table_add(((Source *)source->data)->vouched, g_strdup(token));
         g_ptr_array_add(tokens, token);
     }
     return TRUE;

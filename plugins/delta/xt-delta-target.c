@@ -13,7 +13,7 @@ static const char *tag_of(const XtDeltaHead *commit, const char *name)
 }
 
 /* Through Delta Kernel, XTable can leave no tag. */
-static gboolean is_by_sync(const XtDeltaHead *commit)
+gboolean xt_delta_target_is_by_sync(const XtDeltaHead *commit)
 {
     JsonObject *parameters = xt_json_get_object(commit->info, "operationParameters");
 
@@ -81,7 +81,7 @@ static gboolean find_owner(XtTarget *target, XtDeltaTarget *self, XtDeltaHead *c
             target->foreigner = last_metadata ? g_steal_pointer(&last_metadata) : describe_commit(version, commit);
             return TRUE;
         }
-        if (is_by_sync(commit)) {
+        if (xt_delta_target_is_by_sync(commit)) {
             target->owner = XT_OWNER_SYNC;
             self->is_ours = tag_of(commit, XT_DELTA_LOG_TAG) != NULL;
             self->is_xtables = !self->is_ours;
@@ -176,7 +176,7 @@ static gboolean salvage(XtTarget *target, XtDeltaTarget *self, GError **error)
 
         if (!read_damaged(&commit, target->job, &log->commits[i - 1], error))
             return FALSE;
-        found_sync |= is_by_sync(&commit);
+        found_sync |= xt_delta_target_is_by_sync(&commit);
         if (!found_sync && commit.has_files && !target->foreigner)
             target->foreigner = describe_commit(log->commits[i - 1].version, &commit);
         xt_delta_head_inherit(&self->head, &commit);

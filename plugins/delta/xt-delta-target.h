@@ -21,6 +21,9 @@ typedef struct {
 /* Returns: (transfer full): the checkpoint of @segment, and the size of its first @count commits. */
 char *xt_delta_target_log_tag(const XtDeltaSegment *segment, gsize count);
 
+/* Whether we or XTable wrote @commit. */
+gboolean xt_delta_target_is_by_sync(const XtDeltaHead *commit);
+
 gboolean xt_delta_commit_begin(XtCommit *commit, GError **error);
 gboolean xt_delta_commit_observe(XtCommit *commit, const XtFileList *files, GError **error);
 gboolean xt_delta_commit_plan(XtCommit *commit, GError **error);

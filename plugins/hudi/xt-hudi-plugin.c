@@ -1,6 +1,12 @@
+#include "xt-hudi-insight.h"
 #include "xt-hudi-source.h"
 #include "xt-hudi-target.h"
 #include "xt-plugin.h"
+
+static const XtInsightOps insight_ops = {
+    .struct_size = sizeof(XtInsightOps),
+    .versions = xt_hudi_versions,
+};
 
 const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
@@ -8,4 +14,5 @@ const XtPlugin xt_plugin = {
     .name = "HUDI",
     .source = &xt_hudi_source_ops,
     .target = &xt_hudi_target_ops,
+    .insight = &insight_ops,
 };

@@ -26,6 +26,7 @@ plugin_sources = files(
   'xt-iceberg-update.c',
   'xt-iceberg-upkeep.c',
   'xt-iceberg-value.c',
+  'xt-iceberg-versions.c',
   'xt-iceberg-writer.c',
 )
 plugin_deps = [avro_dep, json_dep, parquet_dep, roaring_dep]

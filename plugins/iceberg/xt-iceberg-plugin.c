@@ -1,5 +1,11 @@
+#include "xt-iceberg-insight.h"
 #include "xt-iceberg-source.h"
 #include "xt-iceberg-target.h"
+
+static const XtInsightOps insight_ops = {
+    .struct_size = sizeof(XtInsightOps),
+    .versions = xt_iceberg_versions,
+};
 
 XT_API const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
@@ -7,4 +13,5 @@ XT_API const XtPlugin xt_plugin = {
     .name = "ICEBERG",
     .source = &xt_iceberg_source_ops,
     .target = &xt_iceberg_target_ops,
+    .insight = &insight_ops,
 };

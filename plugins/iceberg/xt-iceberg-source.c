@@ -4,6 +4,7 @@
 #include "xt-iceberg-scan.h"
 #include "xt-iceberg-table.h"
 #include "xt-number.h"
+#include "xt-recode.h"
 
 /* How the tokens of history() got to the newest one. */
 typedef enum {
@@ -138,6 +139,63 @@ static void source_close(XtSource *source)
 
 /* ---- Versions ---- */
 
+const XtIcebergMetadata *xt_iceberg_source_metadata(const XtSource *source)
+{
+    return ((const Source *)source->data)->metadata;
+}
+
+static gint64 schema_of(const XtIcebergMetadata *metadata, const XtIcebergSnapshot *snapshot)
+{
+    return xt_iceberg_metadata_schema(metadata, snapshot->schema_id) ? snapshot->schema_id : metadata->schema_id;
+}
+
+char *xt_iceberg_source_token(const XtSource *source, const XtIcebergSnapshot *snapshot)
+{
+    const XtIcebergMetadata *metadata = xt_iceberg_source_metadata(source);
+
+    if (snapshot == metadata->current)
+        return g_strdup(source->token);
+    return token_print(metadata, (Token){ snapshot->id, schema_of(metadata, snapshot), metadata->spec_id });
+}
+
+static gboolean lists_spec(const XtIcebergMetadata *metadata, gint64 id)
+{
+    for (guint i = 0; i < xt_json_length(metadata->specs); i++)
+        if (xt_json_get_int64(xt_iceberg_object_at(metadata->specs, i), "spec-id", -1) == id)
+            return TRUE;
+    return FALSE;
+}
+
+/* Where the line of ancestors has expired, one that is older than its end may still belong to it. */
+static gboolean was_rolled_back(const XtIcebergMetadata *metadata, const XtIcebergSnapshot *wanted)
+{
+    const XtIcebergSnapshot *snapshot = metadata->current;
+
+    for (guint steps = 0; snapshot && snapshot != wanted && steps < metadata->snapshot_count; steps++) {
+        const XtIcebergSnapshot *parent = xt_iceberg_metadata_snapshot(metadata, snapshot->parent_id);
+
+        if (!parent && snapshot->parent_id != XT_ICEBERG_NO_SNAPSHOT)
+            return wanted->sequence > snapshot->sequence || wanted->time_ms > snapshot->time_ms;
+        snapshot = parent;
+    }
+    return snapshot != wanted;
+}
+
+static gboolean check_token(const XtIcebergMetadata *metadata, Token token, GError **error)
+{
+    const XtIcebergSnapshot *snapshot = xt_iceberg_metadata_snapshot(metadata, token.snapshot_id);
+
+    if (!snapshot && token.snapshot_id != XT_ICEBERG_NO_SNAPSHOT)
+        return xt_fail(error, XT_ERROR_NOT_FOUND, "snapshot %" G_GINT64_FORMAT " has expired", token.snapshot_id);
+    if (snapshot && was_rolled_back(metadata, snapshot))
+        return xt_fail(error, XT_ERROR_NOT_FOUND, "snapshot %" G_GINT64_FORMAT " was rolled back", token.snapshot_id);
+    if (!xt_iceberg_metadata_schema(metadata, token.schema_id) ||
+        (token.spec_id != metadata->spec_id && !lists_spec(metadata, token.spec_id)))
+        return xt_fail(error, XT_ERROR_NOT_FOUND, "the schema or spec of snapshot %" G_GINT64_FORMAT " has expired",
+                       token.snapshot_id);
+    return TRUE;
+}
+
 static gboolean has_no_new_files(const XtSnapshot *snapshot)
 {
     const Source *self = snapshot->source->data;
@@ -152,7 +210,9 @@ static gboolean source_load(XtSnapshot *snapshot, GError **error)
     XtIcebergVersion *version = snapshot->data = g_new0(XtIcebergVersion, 1);
     Token token;
 
-    if (!token_parse(snapshot->token, &token, error) ||
+    if (!token_parse(snapshot->token, &token, error))
+        return xt_error_recode(error, XT_ERROR_REPLAN, XT_ERROR_NOT_FOUND);
+    if (!check_token(metadata, token, error) ||
         !(snapshot->table = xt_iceberg_table_new(metadata, token.schema_id, error)))
         return FALSE;
     version->view = (XtIcebergView){ snapshot->source->job, self->cache, metadata, snapshot->table };
@@ -160,8 +220,6 @@ static gboolean source_load(XtSnapshot *snapshot, GError **error)
     if (!version->view.specs)
         return FALSE;
     version->snapshot = xt_iceberg_metadata_snapshot(metadata, token.snapshot_id);
-    if (!version->snapshot && token.snapshot_id != XT_ICEBERG_NO_SNAPSHOT)
-        return xt_fail(error, XT_ERROR_REPLAN, "snapshot %" G_GINT64_FORMAT " has expired", token.snapshot_id);
     version->columns = xt_iceberg_columns_new(snapshot->table->schema, metadata);
     snapshot->version = g_strdup_printf("%" G_GINT64_FORMAT, version->snapshot ? version->snapshot->id : 0);
     snapshot->time_ms = version->snapshot ? version->snapshot->time_ms : metadata->updated_ms;
@@ -243,14 +301,6 @@ static gboolean walk_back(const XtIcebergMetadata *metadata, gint64 since, GPtrA
                    since);
 }
 
-static gboolean lists_spec(const XtIcebergMetadata *metadata, gint64 id)
-{
-    for (guint i = 0; i < xt_json_length(metadata->specs); i++)
-        if (xt_json_get_int64(xt_iceberg_object_at(metadata->specs, i), "spec-id", -1) == id)
-            return TRUE;
-    return FALSE;
-}
-
 static gboolean source_history(XtSource *source, const char *since, guint limit, GPtrArray *tokens, GError **error)
 {
     Source *self = source->data;
@@ -269,8 +319,7 @@ static gboolean source_history(XtSource *source, const char *since, guint limit,
         const XtIcebergSnapshot *snapshot = path->pdata[i - 1];
 
         token.snapshot_id = snapshot->id;
-        token.schema_id =
-            xt_iceberg_metadata_schema(metadata, snapshot->schema_id) ? snapshot->schema_id : metadata->schema_id;
+        token.schema_id = schema_of(metadata, snapshot);
         g_ptr_array_add(tokens, token_print(metadata, token));
     }
     g_ptr_array_add(tokens, g_strdup(source->token));

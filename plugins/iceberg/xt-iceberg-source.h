@@ -5,6 +5,12 @@
 
 extern const XtSourceOps xt_iceberg_source_ops;
 
+/* Returns: (transfer none): that of an open source. */
+const XtIcebergMetadata *xt_iceberg_source_metadata(const XtSource *source);
+/* Returns: (transfer full): the token of one of its snapshots, under the schema that it was written with. That of the
+ * current one is the source's own. */
+char *xt_iceberg_source_token(const XtSource *source, const XtIcebergSnapshot *snapshot);
+
 /* XtSnapshot.data. */
 typedef struct {
     XtIcebergView view;

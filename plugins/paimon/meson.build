@@ -15,5 +15,6 @@ plugin_sources = files(
   'xt-paimon-type.c',
   'xt-paimon-vectors.c',
   'xt-paimon-version.c',
+  'xt-paimon-versions.c',
 )
 plugin_deps = [avro_dep, json_dep, roaring_dep, text_dep]

@@ -7,6 +7,7 @@
 
 void xt_paimon_snapshot_free(XtPaimonSnapshot *snapshot)
 {
+    g_free(snapshot->kind);
     g_free(snapshot->base_list);
     g_free(snapshot->delta_list);
     g_free(snapshot->index_manifest);
@@ -89,7 +90,8 @@ static gboolean parse_snapshot(XtView text, XtPaimonSnapshot *snapshot, GError *
     snapshot->fingerprint = xt_hash64(text, 0);
     snapshot->time_ms = xt_json_get_int64(document, "timeMillis", 0);
     snapshot->commit_identifier = xt_json_get_int64(document, "commitIdentifier", id);
-    snapshot->is_compaction = g_str_equal(xt_json_get_string(document, "commitKind", ""), "COMPACT");
+    snapshot->kind = g_strdup(xt_json_get_string(document, "commitKind", NULL));
+    snapshot->is_compaction = g_strcmp0(snapshot->kind, "COMPACT") == 0;
     snapshot->is_before_1_1 = !xt_json_get(document, "baseManifestListSize");
     snapshot->rows_gained = xt_json_get_int64(document, "deltaRecordCount", G_MAXINT64);
     return TRUE;

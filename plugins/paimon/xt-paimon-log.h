@@ -10,6 +10,7 @@ typedef struct {
     guint64 fingerprint; /* tells apart snapshots that had the same id before and after a rollback */
     gint64 time_ms;
     gint64 commit_identifier;
+    char *kind; /* such as "APPEND", or NULL */
     gboolean is_compaction;
     gboolean is_before_1_1; /* the version of Paimon that wrote it */
     gint64 rows_gained;

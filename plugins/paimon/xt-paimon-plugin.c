@@ -1,4 +1,5 @@
 /* The source for Apache Paimon tables. */
+#include "xt-paimon-insight.h"
 #include "xt-paimon-scan.h"
 
 typedef struct {
@@ -188,9 +189,20 @@ static const XtSourceOps source_ops = {
     .changes = changes,
 };
 
+static gboolean versions(XtSource *source, XtHistoryFlags flags, XtVersionFunc func, gpointer data, GError **error)
+{
+    return xt_paimon_versions(((const Table *)source->data)->log, flags, func, data, error);
+}
+
+static const XtInsightOps insight_ops = {
+    .struct_size = sizeof(XtInsightOps),
+    .versions = versions,
+};
+
 const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
     .struct_size = sizeof(XtPlugin),
     .name = "PAIMON",
     .source = &source_ops,
+    .insight = &insight_ops,
 };

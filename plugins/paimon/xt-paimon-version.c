@@ -12,8 +12,10 @@ XtPaimonVersion *xt_paimon_version_load(const XtPaimonLog *log, const char *toke
     version->layouts = g_new0(XtPaimonLayout *, log->schemas->len);
     if (position >= 0 && !(version->snapshot = xt_paimon_log_read_snapshot(log, wanted.snapshot_id, error)))
         return NULL;
-    if (position < 0 || version->snapshot->fingerprint != wanted.snapshot_fingerprint) {
-        xt_fail(error, XT_ERROR_NOT_FOUND, "%s was rolled back during the sync; sync again", log->root);
+    if (position < 0 || version->snapshot->fingerprint != wanted.snapshot_fingerprint ||
+        ((const XtPaimonSchema *)log->schemas->pdata[position])->digest.low != wanted.schema_fingerprint) {
+        xt_fail(error, XT_ERROR_NOT_FOUND, "snapshot %" G_GINT64_FORMAT " of %s was rolled back; sync again",
+                wanted.snapshot_id, log->root);
         return NULL;
     }
     version->schema = log->schemas->pdata[position];

@@ -2,6 +2,7 @@
  * its history is the one step from the listing that the last sync stored. */
 #include "xt-plain-snapshot.h"
 #include "xt-plain-walk.h"
+#include "xt-recode.h"
 
 typedef struct {
     const char *root; /* of the data files */
@@ -120,12 +121,42 @@ static void warn_of_iceberg_folder(XtJob *job, const char *root)
                     root);
 }
 
+/* Makes Folder.previous the listing that @token names. */
+static gboolean recall_token(XtSource *source, const char *token, GError **error)
+{
+    const Folder *folder = source->data;
+    g_autofree char *recalled = NULL;
+
+    if (!recall(source, error))
+        return FALSE;
+    recalled = xt_plain_listing_token(folder->previous->files, source->partition_spec);
+    return g_str_equal(recalled, token) ||
+           xt_fail(error, XT_ERROR_REPLAN, "the last sync had another --partitionspec, or another listing than %s",
+                   source->memo);
+}
+
+/* The memo has each file's schema, so no file is read, and none needs to be there any more. It has no times. */
+static gboolean load_earlier(XtSnapshot *snapshot, GError **error)
+{
+    XtSource *source = snapshot->source;
+    const Folder *folder = source->data;
+
+    if (!recall_token(source, snapshot->token, error))
+        return xt_error_recode(error, XT_ERROR_REPLAN, XT_ERROR_NOT_FOUND);
+    snapshot->version = g_strdup(snapshot->token);
+    snapshot->data = xt_plain_snapshot_new(source->job, folder->root, folder->previous->files, folder->previous,
+                                           source->partition_spec, &snapshot->table, error);
+    return snapshot->data != NULL;
+}
+
 static gboolean load(XtSnapshot *snapshot, GError **error)
 {
     XtSource *source = snapshot->source;
     const Folder *folder = source->data;
     g_autoptr(GError) cause = NULL;
 
+    if (!g_str_equal(snapshot->token, source->token))
+        return load_earlier(snapshot, error);
     if (!recall(source, &cause) && !xt_error_is(cause, XT_ERROR_REPLAN)) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return FALSE;
@@ -159,15 +190,8 @@ static gboolean scan_files(XtSnapshot *snapshot, XtScan *scan, GError **error)
 
 static gboolean history(XtSource *source, const char *since, guint limit, GPtrArray *tokens, GError **error)
 {
-    const Folder *folder = source->data;
-    g_autofree char *recalled = NULL;
-
-    if (!recall(source, error))
+    if (!recall_token(source, since, error))
         return FALSE;
-    recalled = xt_plain_listing_token(folder->previous->files, source->partition_spec);
-    if (!g_str_equal(recalled, since))
-        return xt_fail(error, XT_ERROR_REPLAN, "the last sync had another --partitionspec, or another listing than %s",
-                       source->memo);
     g_ptr_array_add(tokens, g_strdup(source->token));
     return TRUE;
 }

@@ -28,7 +28,8 @@ gboolean xt_hudi_revision_counts(const XtHudiRevision *version, XtView time)
 
     if (instant && xt_hudi_instant_writes(instant))
         return xt_hudi_revision_has(version, instant);
-    return *version->last_commit && version->start && xt_view_compare(time, xt_view_of(version->start)) < 0;
+    return version->start && xt_view_compare(time, xt_view_of(version->start)) < 0 &&
+           xt_view_compare(time, xt_view_of(version->last_commit)) < 0;
 }
 
 /* Returns: how many commits it covers. */
@@ -116,6 +117,25 @@ XtHudiRevision *xt_hudi_revision_add(const XtHudiRevision *version, const XtHudi
     return next;
 }
 
+XtHudiRevision *xt_hudi_revision_as_of(const XtHudiRevision *newest, const XtHudiInstant *instant)
+{
+    gsize count = (gsize)(instant - newest->timeline->instants) + 1;
+    const XtHudiInstant *last =
+        xt_hudi_timeline_last_commit(&(XtHudiTimeline){ .instants = newest->timeline->instants, .count = count });
+    gboolean is_newest = g_str_equal(instant->time, newest->last_instant);
+    XtHudiRevision *version;
+
+    if (!is_newest && !last)
+        return NULL;
+    version = version_new(newest->timeline, last ? last->time : "", instant->time);
+    find_left_out(version, NULL, NULL);
+    if (is_newest)
+        version->token = g_strdup(newest->token);
+    else
+        make_token(version, 0);
+    return version;
+}
+
 static gboolean check_continued(const XtHudiRevision *version, GStrv parts, GError **error)
 {
     const XtHudiInstant *last = xt_hudi_timeline_find(version->timeline, xt_view_of(version->last_commit));
@@ -151,6 +171,24 @@ XtHudiRevision *xt_hudi_revision_parse(const XtHudiTimeline *timeline, const cha
     version->left_out = g_strsplit(parts[PART_LEFT_OUT], ",", -1);
     version->token = g_strdup(token);
     return check_continued(version, parts, error) ? g_steal_pointer(&version) : NULL;
+}
+
+XtHudiRevision *xt_hudi_revision_recall(const XtHudiTimeline *timeline, const char *token, const char *salt,
+                                        GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(token, "/", PART_COUNT + 1);
+
+    if (g_strv_length(parts) == PART_COUNT && !*parts[PART_LEFT_OUT]) {
+        g_autoptr(XtHudiRevision) version = version_new(timeline, parts[PART_LAST_COMMIT], parts[PART_LAST_INSTANT]);
+        const XtHudiInstant *last = xt_hudi_timeline_find(timeline, xt_view_of(version->last_commit));
+        gboolean is_saved = last && xt_hudi_instant_is_commit(last) && strcmp(last->time, version->start) < 0;
+
+        version->left_out = g_new0(char *, 1);
+        make_token(version, xt_hash64(xt_view_of(salt), 0));
+        if (is_saved || (!*version->last_commit && g_str_equal(version->token, token)))
+            return g_steal_pointer(&version);
+    }
+    return xt_hudi_revision_parse(timeline, token, error);
 }
 
 void xt_hudi_revision_free(XtHudiRevision *version)

@@ -18,8 +18,15 @@ typedef struct {
 XtHudiRevision *xt_hudi_revision_newest(const XtHudiTimeline *timeline, const char *salt);
 /* Returns: (transfer full): @version and the completed @commit, which it lacks. */
 XtHudiRevision *xt_hudi_revision_add(const XtHudiRevision *version, const XtHudiInstant *commit);
+/* Returns: (transfer full): what a query as of the completed @instant sees of @newest; NULL if that is no active
+ * commit. */
+XtHudiRevision *xt_hudi_revision_as_of(const XtHudiRevision *newest, const XtHudiInstant *instant);
 /* Fails with XT_ERROR_REPLAN if @timeline does not continue that version. Returns: (transfer full) */
 XtHudiRevision *xt_hudi_revision_parse(const XtHudiTimeline *timeline, const char *token, GError **error);
+/* The same, and also two versions that can be read but not continued: the one before the first commit, and one that a
+ * savepoint holds back from the archive. */
+XtHudiRevision *xt_hudi_revision_recall(const XtHudiTimeline *timeline, const char *token, const char *salt,
+                                        GError **error);
 void xt_hudi_revision_free(XtHudiRevision *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiRevision, xt_hudi_revision_free)
 

@@ -3,6 +3,7 @@
 #include "xt-footer.h"
 #include "xt-hudi-schema.h"
 #include "xt-hudi-slice.h"
+#include "xt-recode.h"
 
 /* Where the schema comes from. */
 typedef struct {
@@ -176,13 +177,14 @@ gboolean xt_hudi_snapshot_load(XtSnapshot *loaded, GError **error)
 {
     XtHudiSnapshot *snapshot = loaded->data = g_new0(XtHudiSnapshot, 1);
     XtHudiTable *source = snapshot->source = loaded->source->data;
+    const char *salt = xt_hudi_config_get(source->config, "hoodie.table.create.schema", "");
 
     snapshot->avro_cache = xt_avro_cache_new();
     snapshot->merges = xt_hudi_merge_cache_new();
     snapshot->version = source->newest;
     if (!g_str_equal(loaded->token, source->newest->token) &&
-        !(snapshot->version = snapshot->older = xt_hudi_revision_parse(source->timeline, loaded->token, error)))
-        return FALSE;
+        !(snapshot->version = snapshot->older = xt_hudi_revision_recall(source->timeline, loaded->token, salt, error)))
+        return xt_error_recode(error, XT_ERROR_REPLAN, XT_ERROR_NOT_FOUND);
     set_watermark(loaded, snapshot->version);
     return load_table(snapshot, loaded, error);
 }

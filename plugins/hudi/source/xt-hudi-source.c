@@ -3,6 +3,7 @@
 #include "xt-hudi-history.h"
 #include "xt-hudi-scan.h"
 #include "xt-hudi-snapshot.h"
+#include "xt-recode.h"
 #include "xt-target.h"
 
 /* A sync's table has no meta columns, and each of its commits has the watermark. */
@@ -60,6 +61,15 @@ static void close_source(XtSource *source)
     xt_hudi_table_free(g_steal_pointer(&source->data));
 }
 
+/* An older version may have been cleaned. With the newest, that means that the table changed meanwhile. */
+static gboolean scan_files(XtSnapshot *snapshot, XtScan *scan, GError **error)
+{
+    if (xt_hudi_scan(snapshot, scan, error))
+        return TRUE;
+    return !g_str_equal(snapshot->token, snapshot->source->token) &&
+           xt_error_recode(error, XT_ERROR_REPLAN, XT_ERROR_NOT_FOUND);
+}
+
 static gboolean history(XtSource *source, const char *since, guint limit, GPtrArray *tokens, GError **error)
 {
     return xt_hudi_history(source->data, since, limit, tokens, error);
@@ -72,7 +82,7 @@ const XtSourceOps xt_hudi_source_ops = {
     .close = close_source,
     .load = xt_hudi_snapshot_load,
     .unload = xt_hudi_snapshot_unload,
-    .scan = xt_hudi_scan,
+    .scan = scan_files,
     .history = history,
     .changes = xt_hudi_changes,
 };

@@ -49,6 +49,10 @@ static void read_json_write(XtJsonReader *json, XtHudiCommit *commit, XtView par
             write.rows = xt_json_read_int64(json);
         else if (xt_view_is(key, "fileSizeInBytes"))
             write.size = xt_json_read_int64(json);
+        else if (xt_view_is(key, "numInserts"))
+            write.inserts = xt_json_read_int64(json);
+        else if (xt_view_is(key, "numDeletes"))
+            write.deletes = xt_json_read_int64(json);
     }
     add_write(commit, write);
 }
@@ -143,6 +147,10 @@ static gboolean read_write_field(XtCursor *cursor, const XtAvroField *field, XtH
         return xt_avro_read_optional_long(cursor, field->type, &write->rows, error);
     if (g_str_equal(field->name, "fileSizeInBytes"))
         return xt_avro_read_optional_long(cursor, field->type, &write->size, error);
+    if (g_str_equal(field->name, "numInserts"))
+        return xt_avro_read_optional_long(cursor, field->type, &write->inserts, error);
+    if (g_str_equal(field->name, "numDeletes"))
+        return xt_avro_read_optional_long(cursor, field->type, &write->deletes, error);
     return xt_avro_skip(cursor, field->type, error);
 }
 

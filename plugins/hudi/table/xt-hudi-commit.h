@@ -6,9 +6,10 @@
 typedef struct {
     XtView partition; /* its folder, from the table's root; empty for the root */
     XtView name;
-    XtView previous; /* prevCommit: the time of the base file that it follows; empty if there is none */
-    gint64 rows;     /* numWrites, or -1 */
-    gint64 size;     /* fileSizeInBytes, or -1 */
+    XtView previous;         /* prevCommit: the time of the base file that it follows; empty if there is none */
+    gint64 rows;             /* numWrites, or -1 */
+    gint64 size;             /* fileSizeInBytes, or -1 */
+    gint64 inserts, deletes; /* numInserts and numDeletes, or 0 */
 } XtHudiWrite;
 
 /* A file group. A NUL follows each view. */
