@@ -28,6 +28,15 @@ stores = ['azure', 'gcs', 'hdfs', 's3']
 catalogs = ['glue', 'hive', 'rest']
 plugin_folder = 'xtkit'
 
+# Only these plugins link libcurl. Without it, those whose option is "auto" are left out.
+http_plugins = stores + ['glue', 'rest']
+curl_dep = dependency('', required: false)
+foreach name : http_plugins
+  if not curl_dep.found()
+    curl_dep = dependency('libcurl', version: '>= 7.80', required: get_option(name), include_type: 'system')
+  endif
+endforeach
+
 subdir('libs')
 subdir('core')
 subdir('plugins')

@@ -2,3 +2,7 @@
 foreach name : ['base', 'text', 'json', 'compress', 'avro', 'thrift', 'parquet', 'roaring']
   subdir(name)
 endforeach
+if curl_dep.found()
+  subdir('http')
+  subdir('aws')
+endif

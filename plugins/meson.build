@@ -14,8 +14,12 @@ foreach name : catalogs
   plugins += { 'name': name, 'folder': 'catalogs' / name, 'file': 'xt-catalog-' + name }
 endforeach
 
+if curl_dep.found()
+  subdir('stores/common')
+endif
+
 foreach plugin : plugins
-  if get_option(plugin['name']).disabled()
+  if get_option(plugin['name']).disabled() or (plugin['name'] in http_plugins and not curl_dep.found())
     continue
   endif
   plugin_sources = []

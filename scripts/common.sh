@@ -34,8 +34,8 @@ install_packages() {
 }
 
 install_build_tools() {
-    install_packages gcc libc6-dev meson ninja-build pkg-config libavro-dev libbz2-dev libdeflate-dev libglib2.0-dev \
-        libjson-glib-dev liblz4-dev libsnappy-dev libyaml-dev libzstd-dev
+    install_packages gcc libc6-dev meson ninja-build pkg-config libavro-dev libbz2-dev libcurl4-openssl-dev \
+        libdeflate-dev libglib2.0-dev libjson-glib-dev liblz4-dev libsnappy-dev libyaml-dev libzstd-dev
 }
 
 # install_python REQUIREMENTS: adds the file's packages to the virtual environment.
@@ -76,6 +76,30 @@ install_jars() {
         (cd "$cache" && mvn --quiet --batch-mode dependency:copy -Dartifact="$artifact" -DoutputDirectory=jars/incoming)
         mv "$cache/jars/incoming/$name-$version.jar" "$cache/jars/"
     done
+}
+
+# install_conda NAME PACKAGE=VERSION: puts a program of conda-forge in $cache/servers/NAME/bin.
+install_conda() {
+    local folder=$cache/servers/$1
+
+    [ -f "$folder/installed-$2" ] && return
+    if ! command -v micromamba >/dev/null; then
+        echo "$2 comes from conda-forge, so install micromamba first: https://mamba.readthedocs.io" >&2
+        return 1
+    fi
+    step "Installing $2 in $folder"
+    rm -rf "$folder"
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$2"
+    touch "$folder/installed-$2"
+}
+
+# on_loopback COMMAND...: becomes the command, in a network namespace that has only loopback.
+on_loopback() {
+    local as_root=()
+
+    [ "$(id -u)" = 0 ] || as_root=(--map-root-user)
+    # shellcheck disable=SC2016 # the inner shell expands them
+    exec unshare --net "${as_root[@]}" bash -c 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"' - "$@"
 }
 
 # configure FOLDER [MESON_OPTION]...: a folder that exists keeps the options that are not given.
