@@ -6,6 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support.cloud import hide_cloud_configuration  # noqa: E402
 from support.program import Program  # noqa: E402
 from support.spark import Spark  # noqa: E402
 from support.tables import append_delta, copy_example, sample  # noqa: E402
@@ -13,9 +14,20 @@ from support.tables import append_delta, copy_example, sample  # noqa: E402
 TALLY: Counter[str] = Counter()
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--servers", action="store_true", help="also run the tests that start an installed server")
+
+
+def pytest_configure() -> None:
+    hide_cloud_configuration()
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    """Marks every test that uses the `spark` fixture."""
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """Marks every test that uses the `spark` fixture, and leaves out those with servers unless they are asked for."""
+    if not config.getoption("--servers"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("servers")])
+        items[:] = [item for item in items if not item.get_closest_marker("servers")]
     for item in items:
         if "spark" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.spark)
