@@ -5,11 +5,14 @@ cli_lib = static_library('xt-cli',
   'xt-continuous.c',
   'xt-dataset.c',
   'xt-dataset-file.c',
+  'xt-grid.c',
   'xt-option.c',
+  'xt-program.c',
   'xt-report.c',
   'xt-roster.c',
   'xt-runner.c',
   'xt-spelling.c',
+  'xt-verdicts.c',
   'xt-yaml.c',
   dependencies: cli_deps,
 )
@@ -31,5 +34,8 @@ foreach i : range(shared_parts, lib_parts.length())
   program_rpath = program_rpath / lib_parts[i]
 endforeach
 
-xt_sync = executable('xt-sync', 'xt-sync.c', dependencies: cli_dep, install: true, install_rpath: program_rpath)
-alias_target('programs', xt_sync, plugin_modules)
+programs = []
+foreach name : ['xt-sync', 'xt-verify']
+  programs += executable(name, name + '.c', dependencies: cli_dep, install: true, install_rpath: program_rpath)
+endforeach
+alias_target('programs', programs, plugin_modules)

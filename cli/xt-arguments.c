@@ -30,7 +30,12 @@ static const XtOption *find_option(const char *word, const char **value)
     return NULL;
 }
 
-static gboolean fail_unknown(const char *word, GError **error)
+static gboolean is_accepted(const XtOption *option, XtProgram program)
+{
+    return option->key || xt_option_is_for(option, program);
+}
+
+static gboolean fail_unknown(XtProgram program, const char *word, GError **error)
 {
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
     XtGuess guess = { .typed = name };
@@ -40,7 +45,8 @@ static gboolean fail_unknown(const char *word, GError **error)
                        "unexpected argument '%s'; a table goes after --basepath, and a list has commas but no spaces",
                        word);
     for (const XtOption *option = xt_options; option < xt_options + XT_OPTION_COUNT; option++) {
-        xt_spelling_try(&guess, option->flag, option->flag);
+        if (is_accepted(option, program))
+            xt_spelling_try(&guess, option->flag, option->flag);
         if (option->key)
             xt_spelling_try(&guess, option->key, option->flag);
     }
@@ -58,7 +64,7 @@ static gboolean set_flag(XtSettings *settings, const XtOption *option, const cha
 
     if (option->traits & XT_OPTION_UNSUPPORTED)
         return xt_fail(error, XT_ERROR_USAGE, "--%s is not supported: %s", option->flag, option->help);
-    if (earlier && !joined && option->argument && !g_str_equal(earlier, value))
+    if (earlier && !joined && option->argument && !(option->traits & XT_OPTION_MAP) && !g_str_equal(earlier, value))
         return xt_fail(error, XT_ERROR_USAGE, "--%s is given twice, as '%s' and '%s'", option->flag, earlier, value);
     if (xt_settings_set(settings, id, joined ? joined : value, error))
         return TRUE;
@@ -67,13 +73,20 @@ static gboolean set_flag(XtSettings *settings, const XtOption *option, const cha
 }
 
 /* Reads one flag and its value, and moves @words past them. */
-static gboolean read_flag(XtSettings *settings, const char *const **words, GError **error)
+static gboolean read_flag(XtArguments *arguments, const char *const **words, GError **error)
 {
+    XtSettings *settings = &arguments->settings;
     const char *word = *(*words)++, *next = **words, *value = NULL;
     const XtOption *option = find_option(word, &value);
 
-    if (!option)
-        return fail_unknown(word, error);
+    if (word[0] != '-' && settings->program == XT_PROGRAM_INSPECT) {
+        g_ptr_array_add(arguments->operands, (gpointer)word);
+        return TRUE;
+    }
+    if (word[0] != '-' && settings->program == XT_PROGRAM_VERIFY && !settings->values[XT_OPTION_BASEPATH])
+        return set_flag(settings, &xt_options[XT_OPTION_BASEPATH], word, error);
+    if (!option || !is_accepted(option, settings->program))
+        return fail_unknown(settings->program, word, error);
     if (value || !option->argument)
         return set_flag(settings, option, value ? value : "true", error);
     if (!next || g_str_has_prefix(next, "--") || find_option(next, &value))
@@ -138,10 +151,12 @@ static gboolean check_combination(XtArguments *arguments, GError **error)
         return xt_fail(error, XT_ERROR_USAGE, "--quiet cannot be combined with --verbose");
     if (settings->values[XT_OPTION_DATASETCONFIG])
         return check_beside_file(arguments, error);
-    if (!settings->values[XT_OPTION_BASEPATH])
+    if (settings->program == XT_PROGRAM_INSPECT)
+        return TRUE;
+    if (!settings->values[XT_OPTION_BASEPATH] && !settings->values[XT_OPTION_TABLE])
         return xt_fail(error, XT_ERROR_USAGE,
-                       "name a table with --basepath, or several with --datasetconfig; see --help");
-    if (!settings->values[XT_OPTION_TARGETS])
+                       "name a table with --basepath or --table, or several with --datasetconfig; see --help");
+    if (!settings->values[XT_OPTION_TARGETS] && settings->program == XT_PROGRAM_SYNC)
         return xt_fail(error, XT_ERROR_USAGE, "--targets is missing; name the formats to write, as in ICEBERG,DELTA");
     return TRUE;
 }
@@ -150,9 +165,10 @@ gboolean xt_arguments_parse(XtArguments *arguments, const char *const *words, GE
 {
     gboolean valid = TRUE;
 
+    arguments->operands = g_ptr_array_new();
     arguments->warnings = g_ptr_array_new_with_free_func(g_free);
     while (*words) {
-        if (!read_flag(&arguments->settings, &words, valid ? error : NULL))
+        if (!read_flag(arguments, &words, valid ? error : NULL))
             valid = FALSE;
     }
     return valid && read_threads(arguments, error) && read_interval(arguments, error) &&
@@ -162,5 +178,6 @@ gboolean xt_arguments_parse(XtArguments *arguments, const char *const *words, GE
 void xt_arguments_clear(XtArguments *arguments)
 {
     xt_settings_clear(&arguments->settings);
+    g_clear_pointer(&arguments->operands, g_ptr_array_unref);
     g_clear_pointer(&arguments->warnings, g_ptr_array_unref);
 }

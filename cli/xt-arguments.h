@@ -1,13 +1,14 @@
-/* xt-arguments.h: the command line of xt-sync.
+/* xt-arguments.h: the command line of a program.
  * Case and dashes within a long flag do not count, so --datasetconfig and --datasetConfig are one flag. */
 #pragma once
 #include "xt-dataset.h"
 
-/* Start from `g_auto(XtArguments) arguments = { 0 };`. */
+/* Start from `g_auto(XtArguments) arguments = { .settings.program = ... };`. */
 typedef struct {
     XtSettings settings;
     guint threads;       /* 0: one per core */
     GTimeSpan interval;  /* between rounds; 0 unless the mode is continuous */
+    GPtrArray *operands; /* borrowed words that are no flag, for xt-inspect to make sense of */
     GPtrArray *warnings; /* of char * */
 } XtArguments;
 

@@ -17,7 +17,7 @@ struct XtConsole {
     const char *program;
     int out, err;
     XtLevel level;
-    gboolean has_progress;
+    gboolean has_progress, has_colour;
 
     GMutex mutex; /* for the streams and all below */
     gboolean output_failed;
@@ -39,9 +39,12 @@ void xt_console_prepare_process(void)
 XtConsole *xt_console_new(const char *program, int out, int err, XtLevel level)
 {
     XtConsole *console = g_new0(XtConsole, 1);
+    gboolean is_dumb = g_strcmp0(g_getenv("TERM"), "dumb") == 0;
+    const char *no_colour = g_getenv("NO_COLOR");
 
     *console = (XtConsole){ .program = program, .out = out, .err = err, .level = level };
-    console->has_progress = level > XT_LEVEL_ERROR && isatty(err) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    console->has_progress = level > XT_LEVEL_ERROR && isatty(err) && !is_dumb;
+    console->has_colour = isatty(out) && !is_dumb && !(no_colour && *no_colour);
     g_mutex_init(&console->mutex);
     return console;
 }
@@ -97,12 +100,22 @@ gboolean xt_console_output_failed(XtConsole *console)
     return console->output_failed;
 }
 
+gboolean xt_console_is_quiet(const XtConsole *console)
+{
+    return console->level == XT_LEVEL_ERROR;
+}
+
+gboolean xt_console_has_colour(const XtConsole *console)
+{
+    return console->has_colour;
+}
+
 void xt_console_print(XtConsole *console, const char *format, ...)
 {
     g_auto(XtBuffer) line = { 0 };
     va_list args;
 
-    if (console->level == XT_LEVEL_ERROR)
+    if (xt_console_is_quiet(console))
         return;
     va_start(args, format);
     put_escaped(&line, format, args);

@@ -21,6 +21,9 @@ XtConsole *xt_console_new(const char *program, int out, int err, XtLevel level);
 /* Writes @text to standard output as it is. The first failure is reported as an error, and ends all output there. */
 void xt_console_write(XtConsole *console, XtView text);
 gboolean xt_console_output_failed(XtConsole *console);
+gboolean xt_console_is_quiet(const XtConsole *console);
+/* Whether standard output is a terminal, and NO_COLOR is not set. */
+gboolean xt_console_has_colour(const XtConsole *console);
 /* One line on standard output, escaped for a terminal. A console that shows only errors drops it. */
 void xt_console_print(XtConsole *console, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* One line on standard error, escaped for a terminal. @subject, unless NULL, says what it is about. */

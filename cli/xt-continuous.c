@@ -20,7 +20,7 @@ typedef struct {
     XtReport *report;
     XtRunner *runner;
     GTimeSpan interval;
-    GHashTable *tables; /* by base path, and by its count among the datasets with that path */
+    GHashTable *tables; /* by label, and by its count among the datasets with that label */
     guint64 round;
     char *roster_error; /* the one that was last reported */
 } Loop;
@@ -40,11 +40,12 @@ guint64 xt_continuous_backoff(guint failures, GTimeSpan interval)
     return MIN((guint64)1 << MIN(failures, 32), most);
 }
 
-static void on_done(gpointer tag, const XtResult *result, gpointer data)
+static void on_done(gpointer tag, gconstpointer done, gpointer data)
 {
+    const XtResult *result = done;
     Loop *loop = data;
     Table *table = tag;
-    const char *label = table->labelled ? table->dataset->base_path : NULL;
+    const char *label = table->labelled ? table->dataset->label : NULL;
     gboolean is_news;
 
     table->running = FALSE;
@@ -53,6 +54,8 @@ static void on_done(gpointer tag, const XtResult *result, gpointer data)
     is_news = !table->reported || table->failures || !xt_status_is_success(result->status);
     for (guint i = 0; i < result->targets->len; i++)
         is_news |= ((const XtTargetResult *)result->targets->pdata[i])->status == XT_STATUS_SYNCED;
+    for (guint i = 0; i < result->registrations->len; i++)
+        is_news |= ((const XtRegistration *)result->registrations->pdata[i])->status == XT_STATUS_SYNCED;
     if (is_news) {
         xt_report_add_table(loop->report, 0, label, result);
         xt_report_finish(loop->report);
@@ -73,7 +76,7 @@ static void on_done(gpointer tag, const XtResult *result, gpointer data)
 static Table *find_table(Loop *loop, XtDataset *dataset)
 {
     for (guint count = 0;; count++) {
-        g_autofree char *key = g_strdup_printf("%u %s", count, dataset->base_path);
+        g_autofree char *key = g_strdup_printf("%u %s", count, dataset->label);
         Table *table = g_hash_table_lookup(loop->tables, key);
 
         if (!table) {
@@ -121,30 +124,40 @@ static void start_round(Loop *loop)
     g_hash_table_foreach_remove(loop->tables, is_dropped, loop);
 }
 
+/* @trouble: what is wrong with the roster now, or NULL. Returns: whether that is news. */
+static gboolean tell_once(Loop *loop, XtStatus status, const char *trouble)
+{
+    gboolean is_news = trouble && g_strcmp0(trouble, loop->roster_error) != 0;
+
+    g_free(loop->roster_error);
+    loop->roster_error = g_strdup(trouble);
+    if (is_news) {
+        xt_report_add_error(loop->report, status, trouble);
+        xt_report_finish(loop->report);
+    }
+    return is_news;
+}
+
 /* A file that is being edited must not stop the tables that it listed before. */
 static void reload(Loop *loop)
 {
     g_autoptr(GError) error = NULL;
 
-    if (xt_roster_load(loop->roster, &error)) {
-        g_clear_pointer(&loop->roster_error, g_free);
-    } else if (g_strcmp0(error->message, loop->roster_error) != 0) {
-        g_free(loop->roster_error);
-        loop->roster_error = g_strdup(error->message);
-        xt_report_add_error(loop->report, XT_STATUS_INVALID, error->message);
-        xt_report_finish(loop->report);
+    if (xt_roster_load(loop->roster, &error))
+        tell_once(loop, XT_STATUS_FAILED, loop->roster->unlisted);
+    else if (tell_once(loop, XT_STATUS_INVALID, error->message))
         xt_console_say(loop->roster->console, XT_LEVEL_NOTE, NULL, "going on with the tables that were listed before");
-    }
 }
 
 XtExit xt_continuous_run(XtRoster *roster, GTimeSpan interval, XtReport *report)
 {
     g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, table_free);
     Loop loop = { .roster = roster, .report = report, .interval = interval, .tables = tables };
-    g_autoptr(XtRunner) runner = xt_runner_new(roster->context, roster->console, on_done, &loop);
+    g_autoptr(XtRunner) runner = xt_runner_new(&xt_sync_errand, roster->context, roster->console, on_done, &loop);
     gint64 next = g_get_monotonic_time();
 
     loop.runner = runner;
+    tell_once(&loop, XT_STATUS_FAILED, roster->unlisted);
     for (;;) {
         start_round(&loop);
         next = MAX(next + interval, g_get_monotonic_time()); /* rounds that were missed are not made up */

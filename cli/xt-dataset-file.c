@@ -84,6 +84,26 @@ static gboolean is_blank(const char *text)
     return !text[strspn(text, " \t\r\n")];
 }
 
+static gboolean read_map(Reader *reader, const XtOption *option, const XtYamlNode *map, XtSettings *settings,
+                         GError **error)
+{
+    if (map->kind != XT_YAML_MAPPING && map->kind != XT_YAML_NULL)
+        return xt_yaml_fail(error, map->line, "%s: expected a mapping, but found %s", option->key, kind_name(map));
+    for (gsize i = 0; i < map->count; i++) {
+        const XtYamlNode *key = map->items[i].key, *value = map->items[i].value;
+        const char *earlier = settings->values[option - xt_options];
+
+        if (!value->text)
+            return xt_yaml_fail(error, value->line, "%s: expected text, but found %s", key->text, kind_name(value));
+        if (!expand(reader, strlen(key->text) + strlen(value->text) + (earlier ? strlen(earlier) : 0), key->line,
+                    error))
+            return FALSE;
+        if (value->kind == XT_YAML_SCALAR)
+            xt_settings_add_pair(settings, (XtOptionId)(option - xt_options), key->text, value->text);
+    }
+    return TRUE;
+}
+
 static gboolean read_setting(Reader *reader, const XtYamlItem *item, XtSettings *settings, GError **error)
 {
     g_auto(XtBuffer) value = { 0 };
@@ -95,6 +115,8 @@ static gboolean read_setting(Reader *reader, const XtYamlItem *item, XtSettings 
         option++;
     if (!option->key)
         return read_unknown_key(reader, item, error);
+    if (option->traits & XT_OPTION_MAP)
+        return read_map(reader, option, item->value, settings, error);
     if (!put_value(reader, option, item->value, &value, error))
         return FALSE;
     if (is_blank(xt_buffer_text(&value)))
@@ -113,9 +135,9 @@ static gboolean add_dataset(Reader *reader, const XtSettings *own, gsize line, G
     xt_settings_inherit(&settings, reader->flags);
     xt_settings_inherit(&settings, own);
     xt_settings_inherit(&settings, &reader->defaults);
-    if (!settings.values[XT_OPTION_BASEPATH])
+    if (!settings.values[XT_OPTION_BASEPATH] && !settings.values[XT_OPTION_TABLE])
         return xt_yaml_fail(error, line, "this dataset has no tableBasePath");
-    if (!settings.values[XT_OPTION_TARGETS])
+    if (!settings.values[XT_OPTION_TARGETS] && reader->flags->program == XT_PROGRAM_SYNC)
         return xt_yaml_fail(error, line, "neither this dataset nor the top level has targetFormats");
     dataset = xt_dataset_new(&settings, error);
     if (!dataset) {

@@ -2,7 +2,26 @@
 
 static gboolean goes_to_request(const XtOption *option)
 {
-    return option->key && !(option->traits & XT_OPTION_NO_EFFECT);
+    return (option->key || option->traits & XT_OPTION_FOR_INSPECT) && !(option->traits & XT_OPTION_NO_EFFECT);
+}
+
+void xt_settings_add_pair(XtSettings *settings, XtOptionId id, const char *key, const char *value)
+{
+    g_autofree char *earlier = settings->values[id];
+    g_autofree char *plain_key = g_uri_escape_string(key, NULL, FALSE),
+                    *plain_value = g_uri_escape_string(value, NULL, FALSE);
+
+    settings->values[id] = g_strconcat(earlier ? earlier : "", plain_key, "=", plain_value, "\n", NULL);
+}
+
+static gboolean add_written_pair(XtSettings *settings, XtOptionId id, const char *text, GError **error)
+{
+    g_auto(GStrv) pair = g_strsplit(text, "=", 2);
+
+    if (g_strv_length(pair) != 2 || !*pair[0])
+        return xt_fail(error, XT_ERROR_USAGE, "it takes the form KEY=VALUE");
+    xt_settings_add_pair(settings, id, pair[0], pair[1]);
+    return TRUE;
 }
 
 gboolean xt_settings_set(XtSettings *settings, XtOptionId id, const char *value, GError **error)
@@ -10,6 +29,8 @@ gboolean xt_settings_set(XtSettings *settings, XtOptionId id, const char *value,
     const XtOption *option = &xt_options[id];
     const char *plain = option->argument ? value : xt_option_parse_switch(value);
 
+    if (option->traits & XT_OPTION_MAP)
+        return add_written_pair(settings, id, value, error);
     if (!plain)
         return xt_fail(error, XT_ERROR_USAGE, "'%s' is neither true nor false", value);
     if (goes_to_request(option)) {
@@ -27,8 +48,13 @@ gboolean xt_settings_set(XtSettings *settings, XtOptionId id, const char *value,
 void xt_settings_inherit(XtSettings *settings, const XtSettings *defaults)
 {
     for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++) {
-        if (!settings->values[id])
-            settings->values[id] = g_strdup(defaults->values[id]);
+        g_autofree char *own = g_steal_pointer(&settings->values[id]);
+
+        /* In a map, a later pair wins. */
+        if (own && defaults->values[id] && xt_options[id].traits & XT_OPTION_MAP)
+            settings->values[id] = g_strconcat(defaults->values[id], own, NULL);
+        else
+            settings->values[id] = g_strdup(own ? own : defaults->values[id]);
     }
 }
 
@@ -43,26 +69,58 @@ void xt_settings_clear(XtSettings *settings)
         g_clear_pointer(&settings->values[id], g_free);
 }
 
+/* The pairs of --storage-option become options "storage.KEY". */
+static gboolean set_pairs(XtRequest *request, const XtOption *option, const char *pairs, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit_set(pairs, "=\n", -1);
+
+    for (char **part = parts; part[0] && part[1]; part += 2) {
+        g_autofree char *key = g_uri_unescape_string(part[0], NULL), *value = g_uri_unescape_string(part[1], NULL);
+        g_autofree char *name = g_strdup_printf("%.*s.%s", (int)strcspn(option->flag, "-"), option->flag, key);
+
+        if (!xt_request_set(request, name, value, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+XtRequest *xt_settings_to_request(const XtSettings *settings, GError **error)
+{
+    g_autoptr(XtRequest) request = xt_request_new();
+
+    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++) {
+        const XtOption *option = &xt_options[id];
+        const char *value = goes_to_request(option) ? settings->values[id] : NULL;
+
+        if (value && !(option->traits & XT_OPTION_MAP ? set_pairs(request, option, value, error)
+                                                      : xt_request_set(request, option->flag, value, error)))
+            return NULL;
+    }
+    return g_steal_pointer(&request);
+}
+
 XtDataset *xt_dataset_new(const XtSettings *settings, GError **error)
 {
+    const char *path = settings->values[XT_OPTION_BASEPATH];
     g_autoptr(XtDataset) dataset = g_atomic_rc_box_new0(XtDataset);
     g_auto(XtBuffer) fingerprint = { 0 };
 
-    dataset->request = xt_request_new();
-    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++) {
-        const char *value = settings->values[id];
-
-        if (!value || !goes_to_request(&xt_options[id]))
-            continue;
-        if (!xt_request_set(dataset->request, xt_options[id].flag, value, error))
-            return NULL;
-        xt_buffer_printf(&fingerprint, "%s=%s\n", xt_options[id].flag, value);
-    }
-    if (!xt_request_check(dataset->request, error))
+    if (!(dataset->request = xt_settings_to_request(settings, error)) || !xt_request_check(dataset->request, error))
         return NULL;
-    dataset->base_path = g_strdup(settings->values[XT_OPTION_BASEPATH]);
+    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++)
+        if (settings->values[id] && goes_to_request(&xt_options[id]))
+            xt_buffer_printf(&fingerprint, "%s=%s\n", xt_options[id].flag, settings->values[id]);
+    dataset->label = g_strdup(path ? path : settings->values[XT_OPTION_TABLE]);
     dataset->fingerprint = g_strdup(xt_buffer_text(&fingerprint));
     return g_steal_pointer(&dataset);
+}
+
+XtDataset *xt_dataset_new_for_table(const XtDataset *all, const char *table, GError **error)
+{
+    g_autoptr(XtDataset) dataset = g_atomic_rc_box_new0(XtDataset);
+
+    *dataset = (XtDataset){ xt_request_copy(all->request), g_strdup(table), g_strdup(all->fingerprint) };
+    return xt_request_set(dataset->request, "table", table, error) ? g_steal_pointer(&dataset) : NULL;
 }
 
 XtDataset *xt_dataset_ref(XtDataset *dataset)
@@ -75,7 +133,7 @@ static void clear_dataset(gpointer data)
     XtDataset *dataset = data;
 
     xt_request_free(dataset->request);
-    g_free(dataset->base_path);
+    g_free(dataset->label);
     g_free(dataset->fingerprint);
 }
 

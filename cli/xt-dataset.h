@@ -5,11 +5,17 @@
 
 /* What one place (the command line, a file's top level, a dataset) says. Start from `g_auto(XtSettings) s = { 0 };`. */
 typedef struct {
-    char *values[XT_OPTION_COUNT]; /* NULL: not given. A switch is "true" or "false" */
+    char *values[XT_OPTION_COUNT]; /* NULL: not given. A switch is "true" or "false", and a map has a line for each pair
+                                    */
+    XtProgram program;             /* in those of the command line */
 } XtSettings;
 
 /* Fails with XT_ERROR_USAGE if the option cannot have this value; the message does not name the option. */
 gboolean xt_settings_set(XtSettings *settings, XtOptionId id, const char *value, GError **error) XT_CHECKED;
+/* Adds to a map. It cannot fail, so no message holds the value. */
+void xt_settings_add_pair(XtSettings *settings, XtOptionId id, const char *key, const char *value);
+/* Returns: (transfer full): a request with all that @settings say, whether or not they name a table. */
+XtRequest *xt_settings_to_request(const XtSettings *settings, GError **error);
 /* Takes over from @defaults what @settings does not say. */
 void xt_settings_inherit(XtSettings *settings, const XtSettings *defaults);
 gboolean xt_settings_is_on(const XtSettings *settings, XtOptionId id);
@@ -19,12 +25,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtSettings, xt_settings_clear)
 /* Immutable, and counted by reference. */
 typedef struct {
     XtRequest *request;
-    char *base_path;   /* as the user wrote it */
+    char *label;       /* its path or name, as the user wrote it */
     char *fingerprint; /* equal for datasets with the same settings */
 } XtDataset;
 
-/* @settings has a base path and targets. Returns: (transfer full): NULL with XT_ERROR_USAGE if they do not agree. */
+/* Returns: (transfer full): NULL with XT_ERROR_USAGE if @settings name no table, or do not agree. */
 XtDataset *xt_dataset_new(const XtSettings *settings, GError **error);
+/* Returns: (transfer full): the same as @all, which stands for a namespace, for one of its tables. */
+XtDataset *xt_dataset_new_for_table(const XtDataset *all, const char *table, GError **error);
 XtDataset *xt_dataset_ref(XtDataset *dataset);
 void xt_dataset_unref(XtDataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtDataset, xt_dataset_unref)

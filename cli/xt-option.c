@@ -1,10 +1,13 @@
 #include "xt-option.h"
 
 #define HELP_COLUMN 30
+#define SYNC XT_OPTION_FOR_SYNC
+#define VERIFY XT_OPTION_FOR_VERIFY
+#define INSPECT XT_OPTION_FOR_INSPECT
 
 const XtOption xt_options[XT_OPTION_COUNT] = {
     [XT_OPTION_BASEPATH] = { "basepath", "tableBasePath", "PATH", "the source table", XT_OPTION_NOT_WITH_FILE },
-    [XT_OPTION_TARGETS] = { "targets", "targetFormats", "A,B", "formats to write: ICEBERG, DELTA, HUDI",
+    [XT_OPTION_TARGETS] = { "targets", "targetFormats", "A,B", "target formats: ICEBERG, DELTA, HUDI",
                             XT_OPTION_LIST | XT_OPTION_NOT_WITH_FILE },
     [XT_OPTION_SOURCEFORMAT] = { "sourceformat", "sourceFormat", "FORMAT",
                                  "HUDI, ICEBERG, DELTA, PAIMON or PARQUET\n(default: detected)",
@@ -12,60 +15,114 @@ const XtOption xt_options[XT_OPTION_COUNT] = {
     [XT_OPTION_DATAPATH] = { "datapath", "tableDataPath", "PATH",
                              "folder of the data files, and of the targets\n(default: the base path)",
                              XT_OPTION_IGNORED_BY_FILE },
-    [XT_OPTION_TARGETPATH] = { "targetpath", "targetPath", "PATH", "write the targets here, away from the source",
+    [XT_OPTION_TARGETPATH] = { "targetpath", "targetPath", "PATH", "folder of the targets, away from the source",
                                XT_OPTION_NOT_WITH_FILE },
     [XT_OPTION_TABLENAME] = { "tablename", "tableName", "NAME", "default: the last part of the base path",
-                              XT_OPTION_IGNORED_BY_FILE },
+                              XT_OPTION_IGNORED_BY_FILE | SYNC },
     [XT_OPTION_NAMESPACE] = { "namespace", "namespace", "A.B", "the table's namespace", XT_OPTION_IGNORED_BY_FILE },
     [XT_OPTION_PARTITIONSPEC] = { "partitionspec", "partitionSpec", "SPEC",
                                   "partitions of a Hudi or Parquet source, as in\n"
                                   "ts:DAY:yyyy/MM/dd,city:VALUE (default: detected)",
                                   XT_OPTION_LIST | XT_OPTION_IGNORED_BY_FILE },
 
-    [XT_OPTION_DRY_RUN] = { "dry-run", "dryRun", NULL, "say what would change, and write nothing" },
+    [XT_OPTION_HADOOP_CONFIG] = { "hadoopConfig", "hadoopConfig", "FILE", "Hadoop's XML file, for its fs.* settings",
+                                  .letter = 'p' },
+    [XT_OPTION_STORAGE_OPTION] = { "storage-option", "storageOptions", "KEY=VALUE", "one setting of a store",
+                                   XT_OPTION_MAP },
+    [XT_OPTION_CATALOG] = { "catalog", "catalog", "URI",
+                            "thrift://HOST:PORT, glue://, https://HOST,\nor a warehouse folder" },
+    [XT_OPTION_CATALOG_OPTION] = { "catalog-option", "catalogOptions", "KEY=VALUE", "one setting of the catalog",
+                                   XT_OPTION_MAP },
+    [XT_OPTION_TABLE] = { "table", "table", "DB.NAME", "the source, by its name there; DB.* for all",
+                          XT_OPTION_NOT_WITH_FILE },
+    [XT_OPTION_REGISTER_AS] = { "register-as", "registerAs", "NAME",
+                                "publish the targets there, as in\ndb.{table}_{format}", SYNC },
+
+    [XT_OPTION_DRY_RUN] = { "dry-run", "dryRun", NULL, "say what would change, and write nothing", SYNC },
     [XT_OPTION_MODE] = { "mode", "mode", "MODE",
-                         "incremental: replay each commit (default)\nfull: write the difference as one commit" },
-    [XT_OPTION_MAX_REPLAY] = { "max-replay", "maxReplay", "N", "write a longer backlog as one commit (100)" },
-    [XT_OPTION_RETENTION] = { "retention", "retention", "HOURS", "how long targets keep old versions (168)" },
-    [XT_OPTION_MAX_VERSIONS] = { "max-versions", "maxVersions", "N", "most versions that Iceberg and Hudi keep (100)" },
+                         "incremental: replay each commit (default)\nfull: write the difference as one commit", SYNC },
+    [XT_OPTION_MAX_REPLAY] = { "max-replay", "maxReplay", "N", "write a longer backlog as one commit (100)", SYNC },
+    [XT_OPTION_RETENTION] = { "retention", "retention", "HOURS", "how long targets keep old versions (168)", SYNC },
+    [XT_OPTION_MAX_VERSIONS] = { "max-versions", "maxVersions", "N", "most versions that Iceberg and Hudi keep (100)",
+                                 SYNC },
     [XT_OPTION_STATS] = { "stats", "stats", "WHICH",
                           "complete: read missing statistics from the data\n"
-                          "files (default); source: only missing row counts" },
+                          "files (default); source: only missing row counts",
+                          SYNC },
     [XT_OPTION_VIEW] = { "view", "view", "VIEW", "of a merge-on-read source: snapshot (default)\nor read-optimized" },
-    [XT_OPTION_ICEBERG_VERSION] = { "iceberg-version", "icebergVersion", "N", "format version of an Iceberg target" },
-    [XT_OPTION_ACCEPT] = { "accept", "accept", "RISKS", "sync despite the risks that a refusal named", XT_OPTION_LIST },
+    [XT_OPTION_ICEBERG_VERSION] = { "iceberg-version", "icebergVersion", "N", "format version of an Iceberg target",
+                                    SYNC },
+    [XT_OPTION_ACCEPT] = { "accept", "accept", "RISKS", "go on despite the risks that a refusal named",
+                           XT_OPTION_LIST },
     [XT_OPTION_READERS] = { "readers", "readers", "A,B", "refuse a table that these readers would fail on",
-                            XT_OPTION_LIST },
-    [XT_OPTION_FORCE] = { "force", "force", NULL, "rebuild a target where a refusal offers that" },
-    [XT_OPTION_STRICT] = { "strict", "strict", NULL, "fail if a target's plugin is missing" },
+                            XT_OPTION_LIST | SYNC | INSPECT },
+    [XT_OPTION_FORCE] = { "force", "force", NULL, "rebuild a target where a refusal offers that", SYNC },
+    [XT_OPTION_STRICT] = { "strict", "strict", NULL, "fail if a target's plugin is missing", SYNC },
     [XT_OPTION_USEDELTAKERNEL] = { "usedeltakernel", "useDeltaKernel", NULL, "does nothing; XTable has it",
-                                   XT_OPTION_NO_EFFECT },
+                                   XT_OPTION_NO_EFFECT | SYNC },
 
-    [XT_OPTION_DATASETCONFIG] = { "datasetconfig", NULL, "FILE", "sync the tables of a YAML file", .letter = 'd' },
-    [XT_OPTION_CONTINUOUS] = { "continuousMode", NULL, NULL, "keep syncing until SIGTERM or SIGINT", .letter = 'm' },
-    [XT_OPTION_INTERVAL] = { "continuousModeInterval", NULL, "SECONDS", "time from one round to the next (5)",
-                             .letter = 't' },
+    [XT_OPTION_VERIFY] = { "verify", "verify", NULL, "then compare the targets with the source", SYNC },
+    [XT_OPTION_DEEP] = { "deep", "deep", NULL, "verify against the data files' footers too", SYNC | VERIFY },
+    [XT_OPTION_MAX_LAG] = { "max-lag", "maxLag", "N", "a target may be so many commits behind (0)", VERIFY },
+
+    [XT_OPTION_FORMAT] = { "format", NULL, "FORMAT", "which of the formats there (default: the source)", INSPECT },
+    [XT_OPTION_AT] = { "at", NULL, "WHEN", "a version, or a time such as 2024-05-01T10:00Z", INSPECT },
+    [XT_OPTION_PARTITION] = { "partition", NULL, "FILTER", "only this partition, as in city=NYC/day=1", INSPECT },
+    [XT_OPTION_WITH_STATS] = { "with-stats", NULL, NULL, "the statistics of each file too", INSPECT },
+
+    [XT_OPTION_DATASETCONFIG] = { "datasetconfig", NULL, "FILE", "take the tables of a YAML file", SYNC | VERIFY, 'd' },
+    [XT_OPTION_CONTINUOUS] = { "continuousMode", NULL, NULL, "keep syncing until SIGTERM or SIGINT", SYNC, 'm' },
+    [XT_OPTION_INTERVAL] = { "continuousModeInterval", NULL, "SECONDS", "time from one round to the next (5)", SYNC,
+                             't' },
     [XT_OPTION_THREADS] = { "threads", NULL, "N", "threads, and tables at a time (one per core)" },
-    [XT_OPTION_JSON] = { "json", NULL, NULL, "print the results as one JSON document" },
-    [XT_OPTION_QUIET] = { "quiet", NULL, NULL, "print only errors", .letter = 'q' },
-    [XT_OPTION_VERBOSE] = { "verbose", NULL, NULL, "say what each sync decided and wrote", .letter = 'v' },
+    [XT_OPTION_JSON] = { "json", NULL, NULL, "print the results as JSON" },
+    [XT_OPTION_QUIET] = { "quiet", NULL, NULL, "print only errors", SYNC | VERIFY, 'q' },
+    [XT_OPTION_VERBOSE] = { "verbose", NULL, NULL, "say what was decided and done", .letter = 'v' },
     [XT_OPTION_VERSION] = { "version", NULL, NULL, "print the version" },
     [XT_OPTION_HELP] = { "help", NULL, NULL, "print this text", .letter = 'h' },
 
-    [XT_OPTION_HADOOP_CONFIG] = { "hadoopConfig", NULL, "FILE", "xt-sync does not use Hadoop's file systems",
-                                  XT_OPTION_UNSUPPORTED, 'p' },
     [XT_OPTION_CONVERTERS_CONFIG] = { "convertersConfig", NULL, "FILE", "formats come from plugins, not Java classes",
                                       XT_OPTION_UNSUPPORTED, 'c' },
     [XT_OPTION_CATALOG_CONFIG] = { "icebergCatalogConfig", NULL, "FILE", "Iceberg tables are found by their path",
                                    XT_OPTION_UNSUPPORTED, 'i' },
 };
 
-/* Each stands above its option in the help. */
+/* Each stands above the first option from its own on that the help lists. */
 static const char *const headings[XT_OPTION_COUNT] = {
-    [XT_OPTION_BASEPATH] = "The table",
-    [XT_OPTION_DRY_RUN] = "How to sync it",
-    [XT_OPTION_DATASETCONFIG] = "The run",
+    [XT_OPTION_BASEPATH] = "The table",      [XT_OPTION_HADOOP_CONFIG] = "Stores and catalogs",
+    [XT_OPTION_DRY_RUN] = "How to treat it", [XT_OPTION_VERIFY] = "Verifying",
+    [XT_OPTION_FORMAT] = "What to show",     [XT_OPTION_DATASETCONFIG] = "The run",
 };
+
+static const struct {
+    const char *name, *usage, *statuses;
+} programs[] = {
+    [XT_PROGRAM_SYNC] = { "xt-sync",
+                          "Usage: xt-sync --basepath PATH --targets A,B [OPTION]...\n"
+                          "       xt-sync --catalog URI --table DB.NAME --targets A,B [OPTION]...\n"
+                          "       xt-sync --datasetconfig FILE [OPTION]...\n"
+                          "Makes a table readable in other formats, by writing their metadata beside it.\n",
+                          "0 done, 1 failed, 2 wrong usage, 3 refused (a retry will not help)." },
+    [XT_PROGRAM_VERIFY] = { "xt-verify",
+                            "Usage: xt-verify PATH [OPTION]...\n"
+                            "       xt-verify --datasetconfig FILE [OPTION]...\n"
+                            "Compares each format of a table with its source, and writes nothing. It accepts\n"
+                            "the flags and files of xt-sync. A format in --targets must be there.\n",
+                            "0 all agree, 1 one differs or is unchecked, 2 wrong usage,\n4 all are right, but one is "
+                            "behind." },
+    [XT_PROGRAM_INSPECT] = { "xt-inspect", "Usage: xt-inspect [COMMAND] PATH [OPTION]...\n",
+                             "0 done, 1 failed, 2 wrong usage." },
+};
+
+const char *xt_program_name(XtProgram program)
+{
+    return programs[program].name;
+}
+
+gboolean xt_option_is_for(const XtOption *option, XtProgram program)
+{
+    return !(option->traits & (SYNC | VERIFY | INSPECT)) || option->traits & (SYNC << program);
+}
 
 const char *xt_option_parse_switch(const char *text)
 {
@@ -111,19 +168,24 @@ static void put_keys(XtBuffer *out)
     }
 }
 
-void xt_option_put_help(XtBuffer *out)
+void xt_option_put_help(XtProgram program, XtBuffer *out)
 {
-    xt_buffer_put_text(out, "Usage: xt-sync --basepath PATH --targets A,B [OPTION]...\n"
-                            "       xt-sync --datasetconfig FILE [OPTION]...\n"
-                            "Makes a table readable in other formats, by writing their metadata beside it.\n");
+    const char *heading = NULL;
+
+    xt_buffer_put_text(out, programs[program].usage);
     for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++) {
-        if (headings[id])
-            xt_buffer_printf(out, "\n%s:\n", headings[id]);
-        if (!(xt_options[id].traits & XT_OPTION_UNSUPPORTED))
-            put_option_help(out, &xt_options[id]);
+        heading = headings[id] ? headings[id] : heading;
+        if (xt_options[id].traits & XT_OPTION_UNSUPPORTED || !xt_option_is_for(&xt_options[id], program))
+            continue;
+        if (heading)
+            xt_buffer_printf(out, "\n%s:\n", g_steal_pointer(&heading));
+        put_option_help(out, &xt_options[id]);
     }
-    xt_buffer_put_text(out, "\nThe YAML file has a list, \"datasets\". These keys, in the order of their flags,\n"
-                            "go in a dataset, or at the top level as a default for all:\n");
-    put_keys(out);
-    xt_buffer_put_text(out, "\n\nExit status: 0 done, 1 failed, 2 wrong usage, 3 refused (a retry will not help).\n");
+    if (program == XT_PROGRAM_SYNC) {
+        xt_buffer_put_text(out, "\nThe YAML file has a list, \"datasets\". These keys, in the order of their flags,\n"
+                                "go in a dataset, or at the top level as a default for all:\n");
+        put_keys(out);
+        xt_buffer_put_byte(out, '\n');
+    }
+    xt_buffer_printf(out, "\nExit status: %s\n", programs[program].statuses);
 }

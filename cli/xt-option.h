@@ -3,6 +3,12 @@
 #include "xt-buffer.h"
 
 typedef enum {
+    XT_PROGRAM_SYNC,
+    XT_PROGRAM_VERIFY,
+    XT_PROGRAM_INSPECT,
+} XtProgram;
+
+typedef enum {
     XT_OPTION_BASEPATH,
     XT_OPTION_TARGETS,
     XT_OPTION_SOURCEFORMAT,
@@ -11,6 +17,13 @@ typedef enum {
     XT_OPTION_TABLENAME,
     XT_OPTION_NAMESPACE,
     XT_OPTION_PARTITIONSPEC,
+
+    XT_OPTION_HADOOP_CONFIG,
+    XT_OPTION_STORAGE_OPTION,
+    XT_OPTION_CATALOG,
+    XT_OPTION_CATALOG_OPTION,
+    XT_OPTION_TABLE,
+    XT_OPTION_REGISTER_AS,
 
     XT_OPTION_DRY_RUN,
     XT_OPTION_MODE,
@@ -26,6 +39,15 @@ typedef enum {
     XT_OPTION_STRICT,
     XT_OPTION_USEDELTAKERNEL,
 
+    XT_OPTION_VERIFY,
+    XT_OPTION_DEEP,
+    XT_OPTION_MAX_LAG,
+
+    XT_OPTION_FORMAT,
+    XT_OPTION_AT,
+    XT_OPTION_PARTITION,
+    XT_OPTION_WITH_STATS,
+
     XT_OPTION_DATASETCONFIG,
     XT_OPTION_CONTINUOUS,
     XT_OPTION_INTERVAL,
@@ -36,7 +58,6 @@ typedef enum {
     XT_OPTION_VERSION,
     XT_OPTION_HELP,
 
-    XT_OPTION_HADOOP_CONFIG,
     XT_OPTION_CONVERTERS_CONFIG,
     XT_OPTION_CATALOG_CONFIG,
     XT_OPTION_COUNT,
@@ -48,6 +69,11 @@ typedef enum {
     XT_OPTION_IGNORED_BY_FILE = 1 << 2, /* as a flag beside --datasetconfig, ignored, as XTable does */
     XT_OPTION_NO_EFFECT = 1 << 3,       /* accepted for XTable's sake */
     XT_OPTION_UNSUPPORTED = 1 << 4,     /* a flag of XTable that we reject; its help says why */
+    XT_OPTION_MAP = 1 << 5,             /* KEY=VALUE, repeated, or a YAML mapping. Its values may be secrets */
+    /* Any other option is for all programs. They all accept those with a key, so that one file serves each. */
+    XT_OPTION_FOR_SYNC = 1 << 6,
+    XT_OPTION_FOR_VERIFY = 1 << 7,
+    XT_OPTION_FOR_INSPECT = 1 << 8,
 } XtOptionTraits;
 
 typedef struct {
@@ -63,4 +89,7 @@ extern const XtOption xt_options[XT_OPTION_COUNT];
 
 /* Returns: "true" or "false" for any of YAML's spellings of them, otherwise NULL. */
 const char *xt_option_parse_switch(const char *text);
-void xt_option_put_help(XtBuffer *out);
+/* Whether @program's help lists the option. */
+gboolean xt_option_is_for(const XtOption *option, XtProgram program);
+void xt_option_put_help(XtProgram program, XtBuffer *out);
+const char *xt_program_name(XtProgram program);

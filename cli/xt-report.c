@@ -1,6 +1,7 @@
 #include "xt-report.h"
 
 #include "xt-json-writer.h"
+#include "xt-verdicts.h"
 
 struct XtReport {
     XtConsole *console;
@@ -40,7 +41,12 @@ static gboolean skips_are_errors(const XtResult *result)
         if (target_at(result, i)->status == result->status)
             return FALSE;
     }
-    return result->status == XT_STATUS_FAILED;
+    for (guint i = 0; i < result->registrations->len; i++) {
+        if (((const XtRegistration *)result->registrations->pdata[i])->status == result->status)
+            return FALSE;
+    }
+    return result->status == XT_STATUS_FAILED &&
+           !(result->verification && result->verification->verdict > XT_VERDICT_BEHIND);
 }
 
 static gboolean tells_of_skip(const XtResult *result, const char *warning)
@@ -158,12 +164,36 @@ static void print_successes(XtReport *report, const char *label, const XtResult 
         xt_console_print(report->console, "Sync is successful for the following formats %s", xt_buffer_text(&formats));
 }
 
+static void tell_of_registration(XtReport *report, const char *label, const XtRegistration *entry, gboolean dry_run)
+{
+    if (entry->error)
+        xt_console_say(report->console, XT_LEVEL_ERROR, label, "%s as %s in %s %s: %s", entry->format, entry->name,
+                       entry->catalog, xt_status_name(entry->status), entry->error);
+    else if (!report->tables)
+        xt_console_print(report->console, "%s %s published as %s in %s", entry->format,
+                         dry_run && entry->status == XT_STATUS_SYNCED ? "would be" : "is", entry->name, entry->catalog);
+}
+
+static void tell_of_verification(XtReport *report, const char *label, const XtVerification *verification)
+{
+    if (verification->error)
+        xt_console_say(report->console, XT_LEVEL_ERROR, label, "cannot verify: %s", verification->error);
+    if (report->tables || xt_console_is_quiet(report->console))
+        xt_verdicts_say_faults(report->console, label, verification);
+    else
+        xt_verdicts_print(report->console, verification);
+}
+
 void xt_report_add_table(XtReport *report, guint position, const char *label, const XtResult *result)
 {
     add_status(report, result->status);
     say_warnings(report, label, result);
     say_errors(report, label, result);
     print_successes(report, label, result);
+    for (guint i = 0; i < result->registrations->len; i++)
+        tell_of_registration(report, label, result->registrations->pdata[i], result->dry_run);
+    if (result->verification)
+        tell_of_verification(report, label, result->verification);
     if (!report->tables)
         return;
     if (position >= report->tables->len)

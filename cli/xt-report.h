@@ -1,15 +1,7 @@
 /* xt-report.h: the results of a run, as lines for people or JSON for programs, and as an exit status.
  * One thread at a time. */
 #pragma once
-#include "xt-console.h"
-#include "xtkit.h"
-
-typedef enum {
-    XT_EXIT_DONE,
-    XT_EXIT_FAILED,
-    XT_EXIT_USAGE,
-    XT_EXIT_REFUSED,
-} XtExit;
+#include "xt-program.h"
 
 typedef struct XtReport XtReport;
 

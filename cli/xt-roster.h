@@ -8,11 +8,14 @@ typedef struct {
     const XtSettings *flags;
     XtContext *context;
     XtConsole *console;
-    GPtrArray *datasets; /* of XtDataset; NULL until a load has succeeded */
+    GPtrArray *datasets; /* of XtDataset, one for each table; NULL until a load has succeeded */
+    char *unlisted;      /* why the tables of some namespace are not among them, or NULL */
+    GPtrArray *declared; /* the datasets as they were written */
     GBytes *content;     /* of the file that they came from */
 } XtRoster;
 
-/* Reads the file again, and gives its warnings if it has changed. On failure the datasets stay as they were. */
+/* Reads the file again, and gives its warnings if it has changed, and lists each namespace again. On failure the
+ * datasets stay as they were. */
 gboolean xt_roster_load(XtRoster *roster, GError **error) XT_CHECKED;
 void xt_roster_clear(XtRoster *roster);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtRoster, xt_roster_clear)

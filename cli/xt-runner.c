@@ -3,6 +3,7 @@
 #include <glib-unix.h>
 
 struct XtRunner {
+    const XtErrand *errand;
     XtContext *context;
     XtConsole *console;
     XtRunnerFunc on_done;
@@ -19,8 +20,20 @@ typedef struct {
     XtDataset *dataset;
     const char *label;
     gpointer tag;
-    XtResult *result;
+    gpointer result;
 } Task;
+
+static gpointer run_sync(XtContext *context, const XtRequest *request, XtEventFunc on_event, gpointer data)
+{
+    return xt_sync(context, request, on_event, data);
+}
+
+static gboolean sync_has_failed(gconstpointer result)
+{
+    return ((const XtResult *)result)->status == XT_STATUS_FAILED;
+}
+
+const XtErrand xt_sync_errand = { run_sync, sync_has_failed, (GDestroyNotify)xt_result_free };
 
 static void attach(XtRunner *runner, GSource *source, GSourceFunc func, gpointer data)
 {
@@ -55,12 +68,12 @@ static void on_event(const XtEvent *event, gpointer data)
 static gboolean hand_back(gpointer data)
 {
     g_autofree Task *task = data;
-    g_autoptr(XtResult) result = task->result;
     XtRunner *runner = task->runner;
 
     if (g_atomic_int_dec_and_test(&runner->outstanding))
         xt_console_erase_progress(runner->console);
-    runner->on_done(task->tag, result, runner->data);
+    runner->on_done(task->tag, task->result, runner->data);
+    g_clear_pointer(&task->result, runner->errand->free_result);
     xt_dataset_unref(task->dataset);
     return G_SOURCE_REMOVE;
 }
@@ -71,9 +84,9 @@ static void work(gpointer data, gpointer unused)
     XtRunner *runner = task->runner;
 
     if (!g_atomic_int_get(&runner->stopped))
-        task->result = xt_sync(runner->context, task->dataset->request, on_event, task);
-    if (g_atomic_int_get(&runner->stopped) && task->result && task->result->status == XT_STATUS_FAILED)
-        g_clear_pointer(&task->result, xt_result_free);
+        task->result = runner->errand->run(runner->context, task->dataset->request, on_event, task);
+    if (g_atomic_int_get(&runner->stopped) && task->result && runner->errand->has_failed(task->result))
+        g_clear_pointer(&task->result, runner->errand->free_result);
     attach(runner, g_idle_source_new(), hand_back, task);
 }
 
@@ -97,11 +110,12 @@ static gboolean on_sigterm(gpointer data)
     return G_SOURCE_CONTINUE;
 }
 
-XtRunner *xt_runner_new(XtContext *context, XtConsole *console, XtRunnerFunc on_done, gpointer data)
+XtRunner *xt_runner_new(const XtErrand *errand, XtContext *context, XtConsole *console, XtRunnerFunc on_done,
+                        gpointer data)
 {
     XtRunner *runner = g_new0(XtRunner, 1);
 
-    *runner = (XtRunner){ .context = context, .console = console, .on_done = on_done, .data = data };
+    *runner = (XtRunner){ .errand = errand, .context = context, .console = console, .on_done = on_done, .data = data };
     runner->events = g_main_context_new();
     runner->workers = g_thread_pool_new(work, NULL, (gint)xt_context_threads(context), FALSE, NULL);
     attach(runner, g_unix_signal_source_new(SIGINT), on_sigint, runner);
@@ -113,7 +127,7 @@ void xt_runner_start(XtRunner *runner, XtDataset *dataset, gboolean labelled, gp
 {
     Task *task = g_new0(Task, 1);
 
-    *task = (Task){ runner, xt_dataset_ref(dataset), labelled ? dataset->base_path : NULL, tag };
+    *task = (Task){ runner, xt_dataset_ref(dataset), labelled ? dataset->label : NULL, tag };
     g_atomic_int_inc(&runner->outstanding);
     g_thread_pool_push(runner->workers, task, NULL);
 }
@@ -151,14 +165,20 @@ void xt_runner_stop(XtRunner *runner)
     xt_context_cancel(runner->context);
 }
 
-int xt_runner_signal(const XtRunner *runner)
-{
-    return runner->signal;
-}
-
 void xt_runner_free(XtRunner *runner)
 {
     g_thread_pool_free(runner->workers, FALSE, TRUE);
     g_main_context_unref(runner->events);
     g_free(runner);
+}
+
+int xt_runner_run_all(const XtErrand *errand, XtContext *context, XtConsole *console, const GPtrArray *datasets,
+                      XtRunnerFunc on_done, gpointer data)
+{
+    g_autoptr(XtRunner) runner = xt_runner_new(errand, context, console, on_done, data);
+
+    for (guint i = 0; i < datasets->len; i++)
+        xt_runner_start(runner, datasets->pdata[i], datasets->len > 1, GUINT_TO_POINTER(i));
+    xt_runner_drain(runner);
+    return runner->signal;
 }

@@ -8,6 +8,13 @@ config = configure_file(output: 'xt-config.h', configuration: {
 
 core_sources = files(
   'catalog/xt-entry.c',
+  'catalog/xt-link.c',
+  'catalog/xt-name.c',
+  'catalog/xt-partitions.c',
+  'catalog/xt-pin.c',
+  'catalog/xt-publish.c',
+  'catalog/xt-registry.c',
+  'catalog/xt-tables.c',
   'files/xt-binding.c',
   'files/xt-footer.c',
   'files/xt-inspection.c',
@@ -22,6 +29,7 @@ core_sources = files(
   'model/xt-schema.c',
   'model/xt-table.c',
   'model/xt-value.c',
+  'model/xt-wording.c',
   'runtime/xt-context.c',
   'runtime/xt-job.c',
   'runtime/xt-loader.c',
@@ -42,13 +50,22 @@ core_sources = files(
   'sync/xt-replay.c',
   'sync/xt-result.c',
   'sync/xt-route.c',
+  'sync/xt-site.c',
   'sync/xt-spool.c',
   'sync/xt-staging.c',
   'sync/xt-state.c',
   'sync/xt-step.c',
   'sync/xt-sync.c',
+  'verify/xt-audit.c',
+  'verify/xt-compare.c',
+  'verify/xt-findings.c',
+  'verify/xt-ledger.c',
+  'verify/xt-mirror.c',
+  'verify/xt-pairing.c',
+  'verify/xt-verification.c',
+  'verify/xt-verify.c',
 )
-core_includes = include_directories('.', 'include', 'catalog', 'files', 'model', 'runtime', 'store', 'sync')
+core_includes = include_directories('.', 'include', 'catalog', 'files', 'model', 'runtime', 'store', 'sync', 'verify')
 core_deps = [
   base_dep, text_dep, json_dep, compress_dep, parquet_dep, roaring_dep, math_dep,
   dependency('gmodule-no-export-2.0', include_type: 'system'),

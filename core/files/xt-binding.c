@@ -133,3 +133,19 @@ void xt_binding_free(XtBinding *binding)
         xt_arena_clear(&binding->arena);
     g_free(binding);
 }
+
+GHashTable *xt_bindings_new(void)
+{
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)xt_binding_free);
+}
+
+const XtBinding *xt_bindings_find(GHashTable *bindings, const XtFooter *footer, const XtTable *table,
+                                  const XtSchema *written_schema, GError **error)
+{
+    guint64 key = xt_binding_key(footer, written_schema);
+    XtBinding *binding = g_hash_table_lookup(bindings, &key);
+
+    if (!binding && (binding = xt_binding_new(footer, table, written_schema, error)))
+        g_hash_table_insert(bindings, &binding->key, binding);
+    return binding;
+}

@@ -15,3 +15,9 @@ guint64 xt_binding_key(const XtFooter *footer, const XtSchema *written_schema);
 XtBinding *xt_binding_new(const XtFooter *footer, const XtTable *table, const XtSchema *written_schema, GError **error);
 void xt_binding_free(XtBinding *binding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtBinding, xt_binding_free)
+
+/* Returns: (transfer full): an empty table of the bindings of one XtTable, by key. */
+GHashTable *xt_bindings_new(void);
+/* Returns: (transfer none): the file's binding, which is added if it is new. */
+const XtBinding *xt_bindings_find(GHashTable *bindings, const XtFooter *footer, const XtTable *table,
+                                  const XtSchema *written_schema, GError **error);

@@ -58,7 +58,7 @@ XtInspection *xt_inspection_new(XtJob *job, const XtTable *table, XtInspectFlags
     inspection->table = table;
     inspection->flags = flags;
     inspection->samples_all = depends_on_every_file(table->schema);
-    inspection->bindings = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)xt_binding_free);
+    inspection->bindings = xt_bindings_new();
     inspection->spec_in_use = g_new0(gboolean, table->specs->len);
     g_mutex_init(&inspection->lock);
     return inspection;
@@ -83,13 +83,9 @@ void xt_inspection_restart(XtInspection *inspection)
 static const XtBinding *find_binding(XtInspection *inspection, const XtFooter *footer, const XtFile *file,
                                      GError **error)
 {
-    guint64 key = xt_binding_key(footer, file->written_schema);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inspection->lock);
-    XtBinding *binding = g_hash_table_lookup(inspection->bindings, &key);
 
-    if (!binding && (binding = xt_binding_new(footer, inspection->table, file->written_schema, error)))
-        g_hash_table_insert(inspection->bindings, &binding->key, binding);
-    return binding;
+    return xt_bindings_find(inspection->bindings, footer, inspection->table, file->written_schema, error);
 }
 
 /* Some files of a batch, whose footers are read in parallel. */

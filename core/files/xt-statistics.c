@@ -199,8 +199,7 @@ void xt_statistics_add_partition(XtFile *file)
     }
 }
 
-/* Footers widen a zero to both its signs. */
-static int compare_bounds(const XtType *type, const XtValue *a, const XtValue *b)
+int xt_statistics_compare_bounds(const XtType *type, const XtValue *a, const XtValue *b)
 {
     return xt_type_holds(type) == XT_HOLDS_REAL && a->real == b->real ? 0 : xt_value_compare(type, a, b);
 }
@@ -220,24 +219,32 @@ static gboolean contradicts(const XtPartitionField *field, const XtNullable *val
         min.integer = xt_transform_time(field->transform, type, min.integer);
         max.integer = xt_transform_time(field->transform, type, max.integer);
     }
-    min_order = compare_bounds(&field->type, &min, &value->value);
-    max_order = compare_bounds(&field->type, &max, &value->value);
+    min_order = xt_statistics_compare_bounds(&field->type, &min, &value->value);
+    max_order = xt_statistics_compare_bounds(&field->type, &max, &value->value);
     return is_loose ? min_order > 0 || max_order < 0 : min_order != 0 || max_order != 0;
 }
 
-gboolean xt_statistics_check_partition(const XtFile *file, GError **error)
+gint xt_statistics_find_contradiction(const XtFile *file)
 {
     for (guint i = 0; file->stats && file->rows > 0 && i < file->spec->count; i++) {
         const XtPartitionField *field = &file->spec->fields[i];
 
         if (field->transform <= XT_TRANSFORM_HOUR &&
             contradicts(field, &file->partition[i], &file->stats[field->source->column], file->rows))
-            return xt_fail(error, XT_ERROR_REFUSED,
-                           "%s: it holds values of column %s that its folder does not stand for (times are read in "
-                           "UTC), so filters would lose rows; correct --partitionspec, or rewrite the file",
-                           file->path.text, field->source->path);
+            return (gint)i;
     }
-    return TRUE;
+    return -1;
+}
+
+gboolean xt_statistics_check_partition(const XtFile *file, GError **error)
+{
+    gint position = xt_statistics_find_contradiction(file);
+
+    return position < 0 ||
+           xt_fail(error, XT_ERROR_REFUSED,
+                   "%s: it holds values of column %s that its folder does not stand for (times are read in UTC), so "
+                   "filters would lose rows; correct --partitionspec, or rewrite the file",
+                   file->path.text, file->spec->fields[position].source->path);
 }
 
 gboolean xt_statistics_follow(const XtType *type, const XtStat *claimed, const XtStat *actual, gint64 rows)
@@ -245,6 +252,6 @@ gboolean xt_statistics_follow(const XtType *type, const XtStat *claimed, const X
     guint32 needed = claimed->known & (XT_STAT_NULLS | (is_all_null(actual, rows) ? 0 : BOUNDS));
 
     return (actual->known & needed) == needed && (!(needed & XT_STAT_NULLS) || claimed->nulls == actual->nulls) &&
-           (!(needed & XT_STAT_MIN) || compare_bounds(type, &claimed->min, &actual->min) <= 0) &&
-           (!(needed & XT_STAT_MAX) || compare_bounds(type, &claimed->max, &actual->max) >= 0);
+           (!(needed & XT_STAT_MIN) || xt_statistics_compare_bounds(type, &claimed->min, &actual->min) <= 0) &&
+           (!(needed & XT_STAT_MAX) || xt_statistics_compare_bounds(type, &claimed->max, &actual->max) >= 0);
 }

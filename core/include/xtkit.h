@@ -23,14 +23,14 @@ XT_API XtRequest *xt_request_copy(const XtRequest *request);
 /* @option is a per-table flag of xt-sync without its dashes, and @value its argument: lists are separated by commas,
  * and a switch is "true" or "false". Fails with XT_ERROR_USAGE; the message does not repeat the option's name.
  *
- *   basepath, targets (both required), sourceformat, datapath, targetpath, tablename, namespace, partitionspec,
+ *   basepath, targets, sourceformat, datapath, targetpath, tablename, namespace, partitionspec,
  *   stats (complete | source), mode (incremental | full), view (snapshot | read-optimized), accept, readers,
  *   max-replay, retention (hours), max-versions, dry-run, force, strict, and FORMAT-version for a target format;
  *   hadoopConfig (a local file), and storage.KEY for one setting of the stores;
  *   catalog (a URI), catalog.KEY for one of its settings, table (in place of basepath), and register-as;
- *   verify, deep and max-lag. */
+ *   verify, deep and max-lag; and those of xt_inspect(). */
 XT_API gboolean xt_request_set(XtRequest *request, const char *option, const char *value, GError **error) XT_CHECKED;
-/* Fails with XT_ERROR_USAGE if a required option is missing. xt_sync() checks this too. */
+/* Fails with XT_ERROR_USAGE unless the request names its table in just one way. Every call checks this too. */
 XT_API gboolean xt_request_check(const XtRequest *request, GError **error) XT_CHECKED;
 /* Publishes the targets in one more catalog. Of @catalog, which is copied, these options count: catalog, catalog.KEY,
  * register-as, and targets, which picks some of the request's. */
@@ -43,6 +43,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtRequest, xt_request_free)
 /* Returns: (transfer full): the file at @location, a local path or a URL. @request (nullable) has the stores' settings.
  */
 XT_API GBytes *xt_read(XtContext *context, const XtRequest *request, const char *location, GError **error);
+
+/* Whether the option "table" stands for a whole namespace, as db.* does. */
+XT_API gboolean xt_request_has_wildcard(const XtRequest *request);
+/* Returns: (transfer full): for such a request, the name of each table that it could take as a source. Views, entries
+ * that a sync published, and tables of another format than "sourceformat" are left out. */
+XT_API GStrv xt_list_tables(XtContext *context, const XtRequest *request, GError **error);
 
 typedef enum {
     XT_EVENT_WARNING,  /* the user should know */
@@ -84,6 +90,16 @@ typedef struct {
     double seconds;
 } XtTargetResult;
 
+/* One target's entry in one catalog. */
+typedef struct {
+    char *catalog, *name, *format;
+    XtStatus status;
+    char *error;
+    guint64 partitions_added, partitions_dropped;
+} XtRegistration;
+
+typedef struct XtVerification XtVerification;
+
 typedef struct {
     char *name;
     char *base_path;
@@ -96,6 +112,8 @@ typedef struct {
     GPtrArray *warnings; /* of char *: the text of each XT_EVENT_WARNING */
     double seconds;
     guint64 requests, bytes_sent, bytes_received; /* to and from remote stores */
+    GPtrArray *registrations;                     /* of XtRegistration; they count for @status too */
+    XtVerification *verification;                 /* with the option "verify". Any fault makes @status a failure */
 } XtResult;
 
 /* Brings every target of @request up to date with its source. @on_event may be NULL.
@@ -108,3 +126,83 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtResult, xt_result_free)
 
 /* "synced", "up-to-date", "skipped", "refused", "failed" or "invalid". */
 XT_API const char *xt_status_name(XtStatus status);
+
+/* From the best to the worst. */
+typedef enum {
+    XT_VERDICT_AGREES,    /* perhaps behind, within "max-lag" */
+    XT_VERDICT_BEHIND,    /* right for the version that it mirrors */
+    XT_VERDICT_UNCHECKED, /* it is absent or unreadable, or that version is gone */
+    XT_VERDICT_DIFFERS,
+    XT_VERDICT_INVALID, /* the request is wrong */
+} XtVerdict;
+
+/* "agrees", "behind", "unchecked", "differs" or "invalid". */
+XT_API const char *xt_verdict_name(XtVerdict verdict);
+
+typedef struct {
+    const char *kind; /* a fixed word, such as "missing-file": docs/xt-verify.md lists them */
+    char *file, *column;
+    char *text; /* a sentence that names both */
+} XtFinding;
+
+/* -1: unknown. */
+typedef struct {
+    gint64 files, bytes;
+    gint64 rows; /* live ones */
+    gint64 deleted_rows;
+} XtTotals;
+
+typedef struct {
+    char *format, *root;
+    char *version;
+    XtVerdict verdict;
+    char *error; /* why it is unchecked */
+    XtTotals totals;
+
+    /* For a target: */
+    char *mirrors;     /* the source's version that it was compared with */
+    gint64 behind;     /* commits; -1 if the source does not tell */
+    XtTotals expected; /* the source's, at that version */
+
+    guint64 finding_count;
+    GPtrArray *findings; /* of XtFinding: the first few */
+    char *remedy;
+} XtFormatCheck;
+
+struct XtVerification {
+    char *base_path;
+    XtVerdict verdict; /* the worst of its formats' */
+    char *error;       /* what stopped the whole check */
+    gboolean deep;
+    GPtrArray *formats;  /* of XtFormatCheck, the source first */
+    GPtrArray *warnings; /* of char * */
+    double seconds;
+};
+
+/* Compares with its source each format that is found or that "targets" names. It writes nothing.
+ * Returns: (transfer full): never NULL; failures are in the result. */
+XT_API XtVerification *xt_verify(XtContext *context, const XtRequest *request, XtEventFunc on_event, gpointer data);
+XT_API char *xt_verification_to_json(const XtVerification *verification);
+XT_API void xt_verification_free(XtVerification *verification);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtVerification, xt_verification_free)
+
+/* @json: one object on one line. Called on any thread, but one at a time. Returns: FALSE if it has seen enough. */
+typedef gboolean (*XtRecordFunc)(const char *json, gpointer data);
+
+/* Streams what a table holds, and writes nothing. docs/xt-inspect.md lists the keys of each record.
+ *
+ *   @subject    gives a record for each                       further options
+ *   overview    format that is there, the source first
+ *   history     commit, newest first                          format, at
+ *   schema      field, parents first                          format, at
+ *   partitions  partition                                     format, at, partition
+ *   files       live file, in no order                        format, at, partition, with-stats
+ *   diff        change of the schema, then of a file          format, from, at, partition
+ *   manifests   file that lists data files                    format, at
+ *   dump        record of the metadata file at "basepath"     format
+ *   check       target format, then size class of files       targets
+ *   plugins     plugin; the request may be empty
+ *
+ * "at" and "from" are a version or a time; "partition" is COLUMN=VALUE, or several with slashes between them. */
+XT_API gboolean xt_inspect(XtContext *context, const XtRequest *request, const char *subject, XtRecordFunc on_record,
+                           XtEventFunc on_event, gpointer data, GError **error) XT_CHECKED;

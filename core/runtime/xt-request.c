@@ -1,6 +1,6 @@
 #include "xt-request.h"
 
-#include "xt-loader.h"
+#include "xt-link.h"
 #include "xt-properties.h"
 #include "xt-readers.h"
 
@@ -67,6 +67,18 @@ static char *as_hadoop_file(const char *value, const char *choices, GError **err
         return NULL;
     }
     return read_hadoop_file(value, trial, error) ? g_canonicalize_filename(value, NULL) : NULL;
+}
+
+static char *as_catalog(const char *value, const char *choices, GError **error)
+{
+    return xt_link_check_uri(value, error);
+}
+
+static char *as_name(const char *value, const char *choices, GError **error)
+{
+    g_auto(GStrv) parts = xt_name_parse(value, error);
+
+    return parts ? as_text(value, choices, error) : NULL;
 }
 
 static char *as_partition_spec(const char *value, const char *choices, GError **error)
@@ -180,12 +192,17 @@ static const Option options[] = {
     { "force", as_choice, "true, false" },
     { "strict", as_choice, "true, false" },
     { "hadoopConfig", as_hadoop_file },
-    { "catalog", as_text },
-    { "table", as_text },
-    { "register-as", as_text },
+    { "catalog", as_catalog },
+    { "table", as_name },
+    { "register-as", as_name },
     { "verify", as_choice, "true, false" },
     { "deep", as_choice, "true, false" },
     { "max-lag", as_number, "0" },
+    { "format", as_format },
+    { "at", as_text },
+    { "from", as_text },
+    { "partition", as_text },
+    { "with-stats", as_choice, "true, false" },
 };
 
 static const Option *find_option(const char *name)
@@ -296,10 +313,15 @@ gboolean xt_request_set(XtRequest *request, const char *option, const char *valu
 
 gboolean xt_request_check(const XtRequest *request, GError **error)
 {
-    if (!xt_request_get(request, "basepath"))
-        return xt_fail(error, XT_ERROR_USAGE, "the table's path (basepath) is missing");
-    if (!xt_request_get(request, "targets"))
-        return xt_fail(error, XT_ERROR_USAGE, "the formats to write (targets) are missing");
+    gboolean has_path = xt_request_get(request, "basepath") != NULL,
+             has_name = xt_request_get(request, "table") != NULL;
+
+    if (has_path == has_name)
+        return xt_fail(error, XT_ERROR_USAGE,
+                       has_path ? "the table has both a path (basepath) and a name in a catalog (table); give one"
+                                : "the table's path (basepath) is missing");
+    if ((has_name || xt_request_get(request, "register-as")) && !xt_request_get(request, "catalog"))
+        return xt_fail(error, XT_ERROR_USAGE, "a table's name needs its catalog (catalog)");
     return TRUE;
 }
 

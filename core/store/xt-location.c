@@ -162,3 +162,11 @@ gboolean xt_location_below(XtView location, XtView folder, XtView *rest)
         *rest = xt_view_slice(location, folder.len + 1, location.len - folder.len - 1);
     return TRUE;
 }
+
+gboolean xt_location_equal(const char *a, const char *b)
+{
+    XtView a_store, b_store;
+
+    return xt_view_equal(split_store(xt_view_of(a), &a_store), split_store(xt_view_of(b), &b_store)) &&
+           xt_view_equal(a_store, b_store);
+}

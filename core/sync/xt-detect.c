@@ -55,9 +55,9 @@ static gboolean were_synced_from(XtJob *job, const char *location, const GPtrArr
     for (guint i = 0; i < synced->len; i++) {
         const XtFormat *format = synced->pdata[i];
         g_autoptr(XtTarget) target = format->has_target ? xt_target_open(format, &settings, NULL) : NULL;
-        g_autofree char *source = target ? xt_watermark_source_format(target->watermark) : NULL;
+        g_auto(XtWatermark) watermark = xt_watermark_parse(target ? target->watermark : NULL);
 
-        if (g_strcmp0(source, plain->format) == 0)
+        if (g_strcmp0(watermark.source_format, plain->format) == 0)
             return TRUE;
     }
     return synced->len == 0;

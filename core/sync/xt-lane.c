@@ -137,6 +137,5 @@ gboolean xt_lane_was_overtaken(const XtLane *lane)
 
 gboolean xt_lane_follows(const XtLane *lane, const XtSource *source)
 {
-    return lane->state && strcmp(lane->state->source_format, xt_source_format(source)->format) == 0 &&
-           strcmp(lane->state->source_identity, source->identity) == 0;
+    return xt_state_follows(lane->state, xt_source_format(source)->format, source->identity);
 }

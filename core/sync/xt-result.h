@@ -1,5 +1,6 @@
 /* xt-result.h: filling in the result of a sync. */
 #pragma once
+#include "xt-json-writer.h"
 #include "xtkit.h"
 
 XtResult *xt_result_new(void);
@@ -10,3 +11,10 @@ void xt_result_fail_target(XtTargetResult *target, const GError *error);
 void xt_result_fail(XtResult *result, const GError *error);
 /* Sets the table's status from its targets'. */
 void xt_result_conclude(XtResult *result, gboolean strict);
+/* Returns: (transfer none): one that is up to date. */
+XtRegistration *xt_result_add_registration(XtResult *result, const char *catalog, const char *name, const char *format);
+XtStatus xt_status_of(const GError *error);
+
+/* A negative count is unknown, and written as null. */
+void xt_result_write_count(XtJsonWriter *json, const char *key, gint64 count);
+void xt_result_write_texts(XtJsonWriter *json, const char *key, const GPtrArray *texts);

@@ -106,6 +106,12 @@ char *xt_state_print(const XtState *state, const char *watermark)
     return xt_buffer_steal_text(&out);
 }
 
+gboolean xt_state_follows(const XtState *state, const char *source_format, const char *source_identity)
+{
+    return state && strcmp(state->source_format, source_format) == 0 &&
+           strcmp(state->source_identity, source_identity) == 0;
+}
+
 char *xt_state_describe_table(const XtTable *table)
 {
     g_autofree char *schema = xt_digest_text(table->schema->digest);
@@ -154,9 +160,21 @@ char *xt_watermark_print(const XtSnapshot *snapshot, const char *source_format)
     return xt_buffer_steal_text(&out);
 }
 
-char *xt_watermark_source_format(const char *watermark)
+XtWatermark xt_watermark_parse(const char *text)
 {
-    g_autoptr(JsonObject) object = watermark ? xt_json_parse_object(xt_view_of(watermark), NULL) : NULL;
+    g_autoptr(JsonObject) object = text ? xt_json_parse_object(xt_view_of(text), NULL) : NULL;
+    const char *id = xt_json_get_string(object, "sourceIdentifier", "");
+    XtWatermark watermark = { g_strdup(xt_json_get_string(object, "sourceTableFormat", NULL)),
+                              *id ? g_strdup(id) : NULL };
+    XtTimestamp time;
 
-    return g_strdup(xt_json_get_string(object, "sourceTableFormat", NULL));
+    if (xt_calendar_parse_timestamp(xt_view_of(xt_json_get_string(object, "lastInstantSynced", "")), &time))
+        watermark.time_ms = xt_floor_div(time.micros, XT_MICROS_PER_MILLI);
+    return watermark;
+}
+
+void xt_watermark_clear(XtWatermark *watermark)
+{
+    g_free(watermark->source_format);
+    g_free(watermark->source_id);
 }

@@ -23,6 +23,8 @@ typedef struct {
  * A state from a later release is XT_ERROR_REFUSED. */
 gboolean xt_state_parse(const char *text, const char *watermark, XtState **state, GError **error) XT_CHECKED;
 char *xt_state_print(const XtState *state, const char *watermark);
+/* Whether @state (nullable) is that of this very table, as it was or is now. */
+gboolean xt_state_follows(const XtState *state, const char *source_format, const char *source_identity);
 void xt_state_free(XtState *state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtState, xt_state_free)
 
@@ -31,5 +33,14 @@ char *xt_state_describe_table(const XtTable *table);
 
 /* Returns: (transfer full): the value of XTABLE_METADATA, byte for byte as XTable writes it. */
 char *xt_watermark_print(const XtSnapshot *snapshot, const char *source_format);
-/* Returns: (transfer full): the source format that @watermark names, or NULL. */
-char *xt_watermark_source_format(const char *watermark);
+
+/* Owns its strings, which are NULL where the watermark does not say. */
+typedef struct {
+    char *source_format, *source_id;
+    gint64 time_ms; /* 0 likewise */
+} XtWatermark;
+
+/* @text may be NULL. */
+XtWatermark xt_watermark_parse(const char *text);
+void xt_watermark_clear(XtWatermark *watermark);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtWatermark, xt_watermark_clear)

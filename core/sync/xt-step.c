@@ -1,6 +1,7 @@
 #include "xt-step.h"
 
 #include "xt-job-private.h"
+#include "xt-pin.h"
 #include "xt-staging.h"
 
 gboolean xt_lanes_any_alive(const GPtrArray *lanes)
@@ -97,9 +98,10 @@ void xt_step_plan(const XtStep *step, XtLane *lane, const XtSurvey *survey)
     commit->survey = survey;
     commit->watermark = xt_watermark_print(step->snapshot, lane->settings.source_format);
     commit->state = print_next_state(step, lane);
-    /* What someone else committed may have changed any entry. */
-    commit->rewrite =
-        commit->rebuild || commit->source_recreated || step->all_stale || lane->target->owner == XT_OWNER_FOREIGN;
+    /* What someone else committed may have changed any entry, and a forced full sync trusts none. */
+    commit->rewrite = commit->rebuild || commit->source_recreated || step->all_stale ||
+                      lane->target->owner == XT_OWNER_FOREIGN ||
+                      (commit->force && xt_request_is(lane->request, "mode", "full"));
     if (!lane->format->target.plan(commit, &error))
         xt_lane_fail(lane, error);
 }
@@ -294,7 +296,9 @@ void xt_step_publish(XtLane *lane)
         return;
     }
     lane->result->version_after = lane->target->version;
-    if (ops->upkeep && lane->target->owner == XT_OWNER_SYNC && !lane->damage && !ops->upkeep(lane->target, &error))
+    if (ops->upkeep && lane->target->owner == XT_OWNER_SYNC && !lane->damage &&
+        ((lane->format->cataloging.pins_version && !xt_pins_read(lane->target, &error)) ||
+         !ops->upkeep(lane->target, &error)))
         xt_job_warn(lane->job, "%s is synced, but its upkeep failed: %s", lane->format->format, error->message);
 }
 

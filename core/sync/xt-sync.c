@@ -1,9 +1,10 @@
 /* The sync of one table: finds its source and targets, and goes round again for each target that loses a race. */
-#include "xt-detect.h"
 #include "xt-job-private.h"
+#include "xt-registry.h"
 #include "xt-result.h"
 #include "xt-route.h"
 #include "xt-step.h"
+#include "xt-verification.h"
 
 /* A lost race means that someone else made progress, so this is reached only if we keep losing. */
 #define MAX_ROUNDS 200
@@ -13,96 +14,11 @@ typedef struct {
     XtJob *job;
     const XtRequest *request;
     XtResult *result;
-    const char *base_path;
-    GStrv targets;
-    const XtFormat *format;
+    XtSite *site;
     GPtrArray *lanes;
 } Sync;
 
-static gboolean find_source_format(Sync *sync, GError **error)
-{
-    const char *named = xt_request_get(sync->request, "sourceformat");
-
-    sync->format = named ? xt_loader_load(named, error)
-                         : xt_detect_source(sync->job, sync->base_path, (const char *const *)sync->targets, error);
-    if (sync->format && !named)
-        sync->result->source_format = g_strdup(sync->format->format);
-    return sync->format != NULL;
-}
-
-static XtSource *open_source(const Sync *sync, GError **error)
-{
-    const XtSource settings = {
-        .job = sync->job,
-        .location = sync->base_path,
-        .data_path = xt_request_get(sync->request, "datapath"),
-        .partition_spec = xt_request_get(sync->request, "partitionspec"),
-        .read_optimized = xt_request_is(sync->request, "view", "read-optimized"),
-    };
-    g_autoptr(GError) failure = NULL;
-    XtSource *source = xt_source_open(sync->format, &settings, &failure);
-    const XtFormat *found = NULL;
-
-    if (source)
-        return source;
-    if (xt_error_is(failure, XT_ERROR_NOT_FOUND))
-        found = xt_detect_source(sync->job, sync->base_path, (const char *const *)sync->targets, NULL);
-    if (found && found != sync->format)
-        xt_fail(error, XT_ERROR_NOT_FOUND, "%s holds no %s table, but a %s one; pass --sourceformat %s",
-                sync->base_path, sync->format->format, found->format, found->format);
-    else
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return NULL;
-}
-
-/* Returns: (transfer full): the table's folder, which is the base path unless that names one of its files. */
-static char *find_source_root(Sync *sync, GError **error)
-{
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(XtSource) source = NULL;
-    XtEntry entry;
-
-    if (!xt_io_stat(sync->job, sync->base_path, &entry, &failure)) {
-        if (xt_error_is(failure, XT_ERROR_NOT_FOUND))
-            xt_fail(error, XT_ERROR_NOT_FOUND, "%s does not exist; check the table's path", sync->base_path);
-        else
-            g_propagate_error(error, g_steal_pointer(&failure));
-        return NULL;
-    }
-    if (!find_source_format(sync, error))
-        return NULL;
-    if (entry.is_folder)
-        return g_strdup(sync->base_path);
-    source = open_source(sync, error);
-    return source ? g_strdup(source->root) : NULL;
-}
-
-static XtOwner owner_at(const XtLane *lane, const char *root)
-{
-    XtTarget settings = lane->settings;
-    g_autoptr(XtTarget) target = NULL;
-
-    settings.root = root;
-    target = xt_target_open(lane->format, &settings, NULL);
-    return target ? target->owner : XT_OWNER_NATIVE;
-}
-
-static const char *choose_root(const Sync *sync, const XtLane *lane, const char *source_root)
-{
-    const char *target_path = xt_request_get(sync->request, "targetpath");
-    const char *data_path = xt_request_get(sync->request, "datapath");
-    XtOwner at_source;
-
-    if (target_path || !data_path || strcmp(data_path, source_root) == 0)
-        return target_path ? target_path : source_root;
-    /* Some of XTable's tools write to the base path although they are given a data path. */
-    at_source = owner_at(lane, source_root);
-    if ((at_source == XT_OWNER_SYNC || at_source == XT_OWNER_FOREIGN) && owner_at(lane, data_path) == XT_OWNER_NONE)
-        return source_root;
-    return data_path;
-}
-
-static gboolean add_lane(Sync *sync, XtTargetResult *result, const char *source_root, GError **error)
+static gboolean add_lane(Sync *sync, XtTargetResult *result, GError **error)
 {
     g_autoptr(GError) missing = NULL;
     const XtFormat *format = xt_loader_load(result->format, &missing);
@@ -117,29 +33,29 @@ static gboolean add_lane(Sync *sync, XtTargetResult *result, const char *source_
     if (!format->has_target)
         return xt_fail(error, XT_ERROR_USAGE, "%s can be read but not written; leave it out of the targets",
                        format->format);
-    lane = xt_lane_new(sync->job, sync->request, format, sync->format->format, result);
-    result->root = g_strdup(choose_root(sync, lane, source_root));
+    lane = xt_lane_new(sync->job, sync->request, format, sync->site->format->format, result);
+    result->root = g_strdup(xt_site_target_root(sync->site, format));
     g_ptr_array_add(sync->lanes, lane);
     return TRUE;
 }
 
-static gboolean add_lanes(Sync *sync, const char *source_root, GError **error)
+static gboolean add_lanes(Sync *sync, GError **error)
 {
     GPtrArray *results = sync->result->targets;
 
     for (guint i = 0; i < results->len;) {
         XtTargetResult *result = results->pdata[i];
 
-        if (strcmp(result->format, sync->format->format) == 0)
+        if (strcmp(result->format, sync->site->format->format) == 0)
             g_ptr_array_remove_index(results, i);
-        else if (add_lane(sync, result, source_root, error))
+        else if (add_lane(sync, result, error))
             i++;
         else
             return FALSE;
     }
     return results->len > 0 ||
            xt_fail(error, XT_ERROR_USAGE, "%s is the source's own format, and no other target is named",
-                   sync->format->format);
+                   sync->site->format->format);
 }
 
 /* @newest: (inout): the source's token in the round before, which is all that this sync has to reach. */
@@ -157,7 +73,7 @@ static void run_round(Sync *sync, GPtrArray *lanes, char **newest)
     }
     if (!xt_lanes_any_alive(lanes) && *newest)
         return;
-    if (!(source = open_source(sync, &error))) {
+    if (!(source = xt_site_open_source(sync->site, &error))) {
         /* Without a source, what is wrong with a target is beside the point. */
         for (guint i = 0; i < lanes->len; i++)
             xt_lane_revive(lanes->pdata[i]);
@@ -219,49 +135,79 @@ static void report_lane(XtResult *table, const XtLane *lane)
         table->source_version = g_strdup(lane->source_version);
 }
 
+static gboolean find_table(Sync *sync, GError **error)
+{
+    XtResult *result = sync->result;
+    XtSite *site = sync->site;
+    gboolean found = xt_site_find(site, error);
+
+    for (char **format = site->targets; *format; format++)
+        if (g_strcmp0(*format, result->source_format) != 0)
+            xt_result_add_target(result, *format);
+    if (site->format && !result->source_format)
+        result->source_format = g_strdup(site->format->format);
+    if (!found)
+        return FALSE;
+    if (!result->base_path)
+        result->base_path = g_strdup(site->root);
+    if (xt_request_get(sync->request, "tablename"))
+        return TRUE;
+    g_free(result->name);
+    result->name = xt_view_dup(xt_location_name(xt_view_of(site->root)));
+    return *result->name || xt_fail(error, XT_ERROR_USAGE, "%s gives the table no name; pass --tablename", site->root);
+}
+
+/* Those that failed or were skipped have been reported as that. */
+static void verify_targets(Sync *sync)
+{
+    g_autoptr(GStrvBuilder) done = g_strv_builder_new();
+
+    xt_each_live_lane (lane, sync->lanes)
+        g_strv_builder_add(done, lane->format->format);
+    g_strfreev(sync->site->targets);
+    sync->site->targets = g_strv_builder_end(done);
+    if (*sync->site->targets)
+        sync->result->verification = xt_verify_site(sync->site, TRUE);
+}
+
 static gboolean sync_table(Sync *sync, GError **error)
 {
-    g_autofree char *source_root = NULL;
+    g_autoptr(XtRegistry) registry = NULL;
 
-    if (!xt_request_check(sync->request, error))
-        return FALSE;
-    sync->targets = g_strsplit(xt_request_get(sync->request, "targets"), ",", -1);
-    for (char **format = sync->targets; *format; format++)
-        if (g_strcmp0(*format, sync->result->source_format) != 0)
-            xt_result_add_target(sync->result, *format);
-    if (!(source_root = find_source_root(sync, error)))
-        return FALSE;
-    if (!xt_request_get(sync->request, "tablename")) {
-        g_free(sync->result->name);
-        if (!*(sync->result->name = xt_view_dup(xt_location_name(xt_view_of(source_root)))))
-            return xt_fail(error, XT_ERROR_USAGE, "%s gives the table no name; pass --tablename", source_root);
-    }
-    if (!add_lanes(sync, source_root, error))
+    if (!xt_request_get(sync->request, "targets"))
+        return xt_fail(error, XT_ERROR_USAGE, "the formats to write (targets) are missing");
+    if (!find_table(sync, error) || !add_lanes(sync, error) ||
+        !(registry = xt_registry_new(sync->site, sync->result, error)))
         return FALSE;
     run_rounds(sync);
     for (guint i = 0; i < sync->lanes->len; i++)
         report_lane(sync->result, sync->lanes->pdata[i]);
+    if (xt_request_is(sync->request, "verify", "true") && !sync->result->dry_run)
+        verify_targets(sync);
+    xt_registry_publish(registry);
     return TRUE;
 }
 
 XtResult *xt_sync(XtContext *context, const XtRequest *request, XtEventFunc on_event, gpointer data)
 {
     gint64 start = g_get_monotonic_time();
+    const char *base_path = xt_request_get(request, "basepath");
     g_autoptr(XtJob) job = xt_job_new(context, request, on_event, data);
+    g_auto(XtSite) site = { .job = job, .request = request };
     g_autoptr(GPtrArray) lanes = g_ptr_array_new_with_free_func((GDestroyNotify)xt_lane_free);
     g_autoptr(GError) error = NULL;
     XtResult *result = xt_result_new();
-    Sync sync = { job, request, result, xt_request_get(request, "basepath"), .lanes = lanes };
+    Sync sync = { job, request, result, &site, lanes };
 
     result->name = g_strdup(xt_request_get(request, "tablename"));
-    if (!result->name && sync.base_path)
-        result->name = xt_view_dup(xt_location_name(xt_view_of(sync.base_path)));
-    result->base_path = g_strdup(sync.base_path);
+    if (!result->name)
+        result->name = base_path ? xt_view_dup(xt_location_name(xt_view_of(base_path)))
+                                 : g_strdup(xt_request_get(request, "table"));
+    result->base_path = g_strdup(base_path);
     result->source_format = g_strdup(xt_request_get(request, "sourceformat"));
     result->dry_run = xt_request_is(request, "dry-run", "true");
     if (!sync_table(&sync, &error))
         xt_result_fail(result, error);
-    g_strfreev(sync.targets);
     result->warnings = xt_job_warnings(job);
     xt_job_traffic(job, &result->requests, &result->bytes_sent, &result->bytes_received);
     result->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;

@@ -57,9 +57,11 @@ XtDigest xt_properties_digest(GHashTable *properties)
     g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(properties), (GCompareFunc)g_ascii_strcasecmp);
     g_auto(XtBuffer) text = { 0 };
 
-    for (GList *key = keys; key; key = key->next)
-        xt_buffer_printf(&text, "%s%c%s%c", (char *)key->data, 0, (char *)g_hash_table_lookup(properties, key->data),
-                         0);
+    for (GList *key = keys; key; key = key->next) {
+        const char *value = g_hash_table_lookup(properties, key->data);
+
+        xt_buffer_printf(&text, "%s%c%s%c", (const char *)key->data, 0, value ? value : "", 0);
+    }
     return xt_digest(xt_buffer_view(&text));
 }
 

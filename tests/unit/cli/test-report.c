@@ -81,6 +81,7 @@ static void test_report(void **state)
     g_autoptr(XtReport) report = xt_report_new(console, FALSE);
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
     g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+    g_autoptr(GPtrArray) registrations = g_ptr_array_new();
     XtTargetResult iceberg = { "ICEBERG", c->iceberg.status, (char *)c->iceberg.error };
     XtTargetResult delta = { "DELTA", c->delta.status, (char *)c->delta.error };
     XtResult result = { .status = c->table.status, .error = (char *)c->table.error };
@@ -91,6 +92,7 @@ static void test_report(void **state)
         g_ptr_array_add(warnings, (gpointer)c->warning);
     result.targets = targets;
     result.warnings = warnings;
+    result.registrations = registrations;
     xt_report_add_table(report, 0, NULL, &result);
     assert_int_equal(xt_report_finish(report), c->want);
     assert_written(out, c->out);

@@ -1,0 +1,27 @@
+/* xt-site.h: where the table of a request is, in which format, and where its targets go. */
+#pragma once
+#include "xt-link.h"
+#include "xt-open.h"
+
+/* Start from `g_auto(XtSite) site = { .job = job, .request = request };`, which it borrows. */
+typedef struct {
+    XtJob *job;
+    const XtRequest *request;
+
+    /* Set by xt_site_find(), as far as it gets: */
+    GStrv targets;          /* those that the request names; never NULL */
+    XtOwnedName name;       /* in its catalog, if the request gives the table so */
+    XtLink *link;           /* likewise */
+    char *location;         /* the table's folder, or one of its files */
+    const XtFormat *format; /* the source's */
+    char *root;             /* the table's folder */
+} XtSite;
+
+gboolean xt_site_find(XtSite *site, GError **error) XT_CHECKED;
+/* At its newest version. It borrows from @site until the next call. */
+XtSource *xt_site_open_source(XtSite *site, GError **error);
+/* Returns: (transfer none): the folder of the target in @format, which need not exist yet. @format is NULL if
+ * its plugin is missing. */
+const char *xt_site_target_root(const XtSite *site, const XtFormat *format);
+void xt_site_clear(XtSite *site);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtSite, xt_site_clear)
