@@ -46,4 +46,5 @@ cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()
   subdir('tests/unit')
   subdir('tests/faults')
+  subdir('tests/stores')
 endif

@@ -6,6 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from servers.minio import Minio, run_minio  # noqa: E402
 from support.cloud import hide_cloud_configuration  # noqa: E402
 from support.program import Program  # noqa: E402
 from support.spark import Spark  # noqa: E402
@@ -54,6 +55,12 @@ def spark(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Spark]:
     session = Spark(tmp_path_factory.mktemp("spark"))
     yield session
     session.stop()
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Minio]:
+    with run_minio(tmp_path_factory.mktemp("minio")) as server:
+        yield server
 
 
 @pytest.fixture

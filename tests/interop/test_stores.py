@@ -1,0 +1,79 @@
+"""What must hold on every store, against a real server of each kind."""
+
+import os
+import subprocess
+
+import pytest
+
+from servers.mock import serving
+from servers.proxy import FAULTS, Unreliable
+from servers.store import hadoop_file, iceberg_rows
+from support.program import SANITIZER_OPTIONS
+from support.readers import delta_rs, rows_of
+from support.tables import APPENDERS, sample
+from support.targets import commit_count
+
+pytestmark = pytest.mark.servers
+
+# The fixtures that give a servers.store.Store.
+STORES = ["minio"]
+
+
+@pytest.fixture(params=STORES)
+def store(request):
+    return request.getfixturevalue(request.param)
+
+
+def conform(sync, store, options):
+    program = sync.path.parents[1] / "tests/stores/xt-store-conformance"
+    arguments = [program, store.new_folder(), *(f"{key}={value}" for key, value in options.items())]
+    env = os.environ | SANITIZER_OPTIONS | {"XT_PLUGIN_PATH": str(sync.path.parents[1] / "plugins")}
+    done = subprocess.run(arguments, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=900)
+    assert done.returncode == 0 and "[       OK ]" in done.stdout, done.stdout
+
+
+def test_conformance(sync, store):
+    conform(sync, store, store.options)
+
+
+def test_conformance_through_an_unreliable_proxy(sync, store, tally):
+    unreliable = Unreliable()
+    with serving(unreliable) as proxy:
+        conform(sync, store, store.options | {"proxy_url": proxy.url})
+    assert unreliable.faults.keys() == set(FAULTS)
+    tally["requests spoilt by the proxy"] += unreliable.faults.total()
+
+
+def assert_targets_hold(sync, store, table, targets, rows, scratch):
+    """Real readers judge a download. Only Spark reads Hudi, so that is read as the Iceberg table made from it."""
+    copy = store.download(table, scratch / "copy")
+    if "DELTA" in targets:
+        assert delta_rs(copy) == rows
+    if "ICEBERG" in targets:
+        assert iceberg_rows(copy, table, copy) == rows
+    flags = ("--sourceformat", "HUDI", "--targetpath", scratch / "hudi", *hadoop_file(scratch, store.options))
+    sync(table, "ICEBERG", *flags)
+    assert iceberg_rows(scratch / "hudi", table, copy) == rows
+    return copy
+
+
+@pytest.mark.parametrize("faulty", [False, True], ids=["direct", "unreliable"])
+@pytest.mark.parametrize(("source", "targets"), [("DELTA", "ICEBERG,HUDI"), ("PARQUET", "DELTA,ICEBERG,HUDI")])
+def test_every_commit_arrives_once(sync, store, tmp_path, tally, source, targets, faulty):
+    local, table, commits, unreliable = tmp_path / "t", store.new_folder() + "/a b+é", 4, Unreliable()
+    with serving(unreliable) as proxy:
+        flags = hadoop_file(tmp_path, store.options | ({"proxy_url": proxy.url} if faulty else {}))
+        for number in range(commits):
+            before = set(local.rglob("*"))
+            APPENDERS[source](local, sample(4 * number, 4 * number + 4), ["city"])
+            for file in sorted(set(local.rglob("*")) - before, reverse=True):
+                if file.is_file():
+                    store.put(f"{table}/{file.relative_to(local)}", file.read_bytes())
+            run = sync(table, targets, "--sourceformat", source, *flags)
+            assert [target["commits"] for target in run.table["targets"]] == [1] * len(targets.split(","))
+        assert {target["status"] for target in sync(table, targets, *flags).table["targets"]} == {"up-to-date"}
+    copy = assert_targets_hold(sync, store, table, targets, rows_of(sample(0, 4 * commits)), tmp_path)
+    assert len(list(copy.glob("metadata/v*.metadata.json"))) == commit_count("HUDI", copy) == commits
+    assert not list(copy.rglob("*.tmp")) and not list(copy.glob("_xtkit/*/staging/*"))
+    assert unreliable.faults.keys() == (set(FAULTS) if faulty else set())
+    tally["requests spoilt by the proxy"] += unreliable.faults.total()

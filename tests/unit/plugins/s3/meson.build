@@ -1,0 +1,1 @@
+# tests of the S3 plugin are in tests/interop
