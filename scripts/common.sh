@@ -102,6 +102,27 @@ on_loopback() {
     exec unshare --net "${as_root[@]}" bash -c 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"' - "$@"
 }
 
+# install_libraries FOLDER GROUP:ARTIFACT:VERSION[:CLASSIFIER]...: these jars, and those that they need, in FOLDER/lib.
+install_libraries() {
+    local folder=$1 artifact group name version classifier dependencies=
+
+    shift
+    [ -d "$folder/lib" ] && [ "$(cat "$folder/installed" 2>/dev/null)" = "$*" ] && return
+    command -v mvn >/dev/null || install_packages maven
+    step "Fetching $*"
+    for artifact; do
+        IFS=: read -r group name version classifier <<<"$artifact"
+        dependencies+="<dependency><groupId>$group</groupId><artifactId>$name</artifactId><version>$version</version>"
+        dependencies+="${classifier:+<classifier>$classifier</classifier>}</dependency>"
+    done
+    mkdir -p "$folder"
+    rm -rf "${folder:?}/lib"
+    echo "<project><modelVersion>4.0.0</modelVersion><groupId>xtkit</groupId><artifactId>server</artifactId>
+        <version>1</version><dependencies>$dependencies</dependencies></project>" >"$folder/pom.xml"
+    mvn --quiet --batch-mode -f "$folder/pom.xml" dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory=lib
+    echo "$*" >"$folder/installed"
+}
+
 # configure FOLDER [MESON_OPTION]...: a folder that exists keeps the options that are not given.
 configure() {
     if [ -f "$1/build.ninja" ]; then
