@@ -7,6 +7,7 @@ config = configure_file(output: 'xt-config.h', configuration: {
 })
 
 core_sources = files(
+  'catalog/xt-describe.c',
   'catalog/xt-entry.c',
   'catalog/xt-link.c',
   'catalog/xt-name.c',

@@ -1,5 +1,6 @@
 plugin_sources = files(
   'xt-delta-action.c',
+  'xt-delta-cataloging.c',
   'xt-delta-changes.c',
   'xt-delta-checkpoint-read.c',
   'xt-delta-checkpoint-write.c',

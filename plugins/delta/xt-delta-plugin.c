@@ -14,4 +14,5 @@ const XtPlugin xt_plugin = {
     .source = &xt_delta_source_ops,
     .target = &xt_delta_target_ops,
     .insight = &insight_ops,
+    .cataloging = &xt_delta_cataloging_ops,
 };

@@ -1,3 +1,4 @@
+#include "xt-hudi-cataloging.h"
 #include "xt-hudi-insight.h"
 #include "xt-hudi-source.h"
 #include "xt-hudi-target.h"
@@ -15,4 +16,5 @@ const XtPlugin xt_plugin = {
     .source = &xt_hudi_source_ops,
     .target = &xt_hudi_target_ops,
     .insight = &insight_ops,
+    .cataloging = &xt_hudi_cataloging_ops,
 };

@@ -1,5 +1,6 @@
 plugin_sources = files(
   'xt-iceberg-avro.c',
+  'xt-iceberg-cataloging.c',
   'xt-iceberg-changes.c',
   'xt-iceberg-commit.c',
   'xt-iceberg-deletes.c',

@@ -135,15 +135,51 @@ static gboolean hint_names(const char *hint, const char *name)
     return hint[0] && g_str_has_prefix(name, hint) && (name[strlen(hint)] == '\0' || name[strlen(hint)] == '.');
 }
 
+static gboolean is_of_catalog(const XtEntry *entry)
+{
+    return strchr(entry->name, '-') != NULL;
+}
+
+/* A catalog in which we publish a table may write its own copies of our versions beside them, under any numbers.
+ * @own: (out): whether the folder has such files, and the highest of the others is ours. */
+static gboolean find_own_versions(XtJob *job, const char *folder, const XtListing *listing, gboolean *own,
+                                  GError **error)
+{
+    g_autofree char *location = NULL;
+    g_autoptr(GBytes) content = NULL;
+    g_autoptr(XtIcebergMetadata) metadata = NULL;
+    const XtEntry *top = NULL;
+    gboolean has_copies = FALSE;
+
+    for (const XtEntry *entry = listing->entries; entry < listing->entries + listing->count; entry++) {
+        gint64 version = entry->is_folder ? -1 : xt_iceberg_head_version_of(entry->name);
+
+        if (version >= 0 && is_of_catalog(entry))
+            has_copies = TRUE;
+        else if (version > (top ? xt_iceberg_head_version_of(top->name) : -1))
+            top = entry;
+    }
+    *own = FALSE;
+    if (!has_copies || !top)
+        return TRUE;
+    location = xt_location_join(folder, "%s", top->name);
+    if (!xt_io_read_optional(job, location, &content, error))
+        return FALSE;
+    metadata = content ? xt_iceberg_metadata_parse(location, xt_view_of_bytes(content), NULL) : NULL;
+    *own = xt_iceberg_metadata_property(metadata, XT_STATE_KEY) != NULL;
+    return TRUE;
+}
+
 /* Returns: the highest version, or -1. Adds the files that have it to @rivals. */
-static gint64 find_highest(const XtListing *listing, GPtrArray *rivals)
+static gint64 find_highest(const XtListing *listing, gboolean only_own, GPtrArray *rivals)
 {
     gint64 highest = -1;
 
     for (gsize i = 0; i < listing->count; i++) {
         gint64 version = xt_iceberg_head_version_of(listing->entries[i].name);
 
-        if (version < 0 || version < highest || listing->entries[i].is_folder)
+        if (version < 0 || version < highest || listing->entries[i].is_folder ||
+            (only_own && is_of_catalog(&listing->entries[i])))
             continue;
         if (version > highest)
             g_ptr_array_set_size(rivals, 0);
@@ -159,10 +195,11 @@ static gboolean find_by_listing(XtJob *job, const char *root, const char *hint, 
     g_autoptr(XtListing) listing = xt_io_list(job, folder, NULL, XT_LIST_DETAILS, error);
     g_autoptr(GPtrArray) rivals = g_ptr_array_new();
     const XtEntry *top = NULL;
+    gboolean only_own;
 
-    if (!listing)
+    if (!listing || !find_own_versions(job, folder, listing, &only_own, error))
         return FALSE;
-    head->version = find_highest(listing, rivals);
+    head->version = find_highest(listing, only_own, rivals);
     if (rivals->len == 0)
         return TRUE;
     for (guint i = 0; i < rivals->len; i++)
@@ -170,7 +207,7 @@ static gboolean find_by_listing(XtJob *job, const char *root, const char *hint, 
             top = rivals->pdata[i];
     head->hint_is_right = top != NULL;
     top = top ? top : rivals->pdata[0];
-    head->of_catalog = strchr(top->name, '-') != NULL;
+    head->of_catalog = is_of_catalog(top);
     if (!head->hint_is_right && head->of_catalog && rivals->len == 1 &&
         !add_later_rivals(job, folder, listing, rivals, error))
         return FALSE;

@@ -323,10 +323,10 @@ gboolean xt_iceberg_plan_make(XtIcebergPlan *plan, XtCommit *commit, GError **er
 
     if (!choose_format(plan, commit->target->job, target->metadata, error))
         return FALSE;
-    if (target->head.of_catalog)
+    if (target->head.of_catalog && !xt_job_option(commit->target->job, "register-as"))
         return xt_fail(error, XT_ERROR_REFUSED,
-                       "%s belongs to a catalog, which would not learn of a new version; choose another folder with "
-                       "--targetpath",
+                       "%s belongs to a catalog, which would not learn of a new version; name its entry with --catalog "
+                       "and --register-as, or choose another folder with --targetpath",
                        target->head.file);
     if (commit->survey)
         return plan_by_survey(plan, commit, target, error);

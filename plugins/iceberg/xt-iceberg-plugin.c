@@ -1,3 +1,4 @@
+#include "xt-iceberg-cataloging.h"
 #include "xt-iceberg-insight.h"
 #include "xt-iceberg-source.h"
 #include "xt-iceberg-target.h"
@@ -14,4 +15,5 @@ XT_API const XtPlugin xt_plugin = {
     .source = &xt_iceberg_source_ops,
     .target = &xt_iceberg_target_ops,
     .insight = &insight_ops,
+    .cataloging = &xt_iceberg_cataloging_ops,
 };

@@ -100,6 +100,16 @@ static void find_owner(XtTarget *target, XtIcebergTarget *self)
     /* Otherwise the snapshots that would tell have expired. With no state, the core compares every entry. */
 }
 
+char *xt_iceberg_target_foreign_change(XtIcebergMetadata *metadata)
+{
+    XtTarget target = { .version = xt_iceberg_head_version_of(xt_location_name(xt_view_of(metadata->location)).text) };
+
+    find_owner(&target, &(XtIcebergTarget){ .metadata = metadata });
+    g_free(target.watermark);
+    g_free(target.state);
+    return target.owner == XT_OWNER_NATIVE ? g_strdup("a table that no sync wrote") : target.foreigner;
+}
+
 /* ---- Damage ---- */
 
 /* Turns a missing or broken file into XtTarget.damage, and passes other errors on. */

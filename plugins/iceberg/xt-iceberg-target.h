@@ -24,5 +24,7 @@ typedef struct {
 
 /* Returns: (transfer full) */
 char *xt_iceberg_target_mark(const char *watermark, gint64 snapshot_id, gint32 schema_id, gint32 spec_id);
+/* Returns: (transfer full): what someone else has done to the table of @metadata since the last sync, or NULL. */
+char *xt_iceberg_target_foreign_change(XtIcebergMetadata *metadata);
 
 XT_CHECKED gboolean xt_iceberg_upkeep(XtTarget *target, GError **error);

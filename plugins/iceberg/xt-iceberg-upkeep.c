@@ -10,6 +10,9 @@
 typedef struct {
     XtTarget *target;
     const XtIcebergTarget *self;
+    /* The oldest version that a catalog may point to, or NULL if that is the newest. What a later one needs is either
+     * needed by this one too, or was written since. */
+    const XtIcebergMetadata *pinned;
     GMutex lock;           /* of the next two */
     GHashTable *garbage;   /* of locations, by name: the files that nothing was seen to need so far */
     GHashTable *manifests; /* of XtIcebergManifest, by location: those of all snapshots */
@@ -40,7 +43,8 @@ static void suspect_staged(Sweep *sweep, const char *folder, const XtListing *li
         const char *name = listing->entries[i].name;
         gint64 version = xt_iceberg_stage_version_of(name);
 
-        if (version < 0 || version > sweep->target->version || name[0] == '.')
+        if (version < 0 || version > (sweep->pinned ? sweep->target->keep_from : sweep->target->version) ||
+            name[0] == '.')
             continue;
         g_hash_table_insert(sweep->garbage, g_strdup(name), xt_location_join(folder, "%s", name));
         sweep->has_deletes |= !g_str_has_suffix(name, ".avro");
@@ -50,6 +54,12 @@ static void suspect_staged(Sweep *sweep, const char *folder, const XtListing *li
 /* The core writes rows that exist in no data file into the side folder, under names that carry no version. */
 static gboolean suspect_rows(Sweep *sweep, const XtListing *listing, GError **error)
 {
+    const XtIcebergSnapshot *pinned = sweep->pinned ? sweep->pinned->current : NULL;
+
+    /* A snapshot between the two may have come and gone, and only it would tell which of these it needs. */
+    if (pinned && sweep->target->keep_from < sweep->target->version - 1 &&
+        !xt_iceberg_metadata_snapshot(sweep->self->metadata, pinned->id))
+        return TRUE;
     for (gsize i = 0; i < listing->count; i++) {
         const char *name = listing->entries[i].name;
         g_autofree char *location = NULL;
@@ -71,10 +81,15 @@ static gboolean suspect_rows(Sweep *sweep, const XtListing *listing, GError **er
 static gboolean mark_snapshot(gsize index, gpointer data, GError **error)
 {
     Sweep *sweep = data;
-    const XtIcebergSnapshot *snapshot = &sweep->self->metadata->snapshots[index];
-    g_autoptr(GPtrArray) list = xt_iceberg_list_read(sweep->target->job, sweep->self->cache, snapshot, error);
+    const XtIcebergMetadata *newest = sweep->self->metadata;
+    gboolean is_pinned = index >= newest->snapshot_count;
+    const XtIcebergSnapshot *snapshot =
+        is_pinned ? &sweep->pinned->snapshots[index - newest->snapshot_count] : &newest->snapshots[index];
+    g_autoptr(GPtrArray) list = NULL;
 
-    if (!list)
+    if (is_pinned && xt_iceberg_metadata_snapshot(newest, snapshot->id))
+        return TRUE;
+    if (!(list = xt_iceberg_list_read(sweep->target->job, sweep->self->cache, snapshot, error)))
         return FALSE;
     spare(sweep, xt_view_of(xt_json_get_string(snapshot->json, "manifest-list", "")));
     g_mutex_lock(&sweep->lock);
@@ -125,7 +140,7 @@ static gboolean for_each_value(Sweep *sweep, GHashTable *table, XtWork work, XtI
     return xt_tasks_for_each(sweep->target->job, work, values->len, func, sweep, error);
 }
 
-static gboolean sweep_files(XtTarget *target, const XtListing *own, GError **error)
+static gboolean sweep_files(XtTarget *target, const XtIcebergMetadata *pinned, const XtListing *own, GError **error)
 {
     const XtIcebergTarget *self = target->data;
     g_autoptr(XtListing) side = xt_io_list(target->job, target->side_folder, NULL, XT_LIST_NAMES, error);
@@ -134,7 +149,8 @@ static gboolean sweep_files(XtTarget *target, const XtListing *own, GError **err
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)xt_iceberg_manifest_unref);
     g_autoptr(XtSchema) no_columns = xt_schema_new();
     g_autoptr(GPtrArray) specs = NULL;
-    Sweep sweep = { .target = target, .self = self, .garbage = garbage, .manifests = manifests };
+    Sweep sweep = { .target = target, .self = self, .pinned = pinned, .garbage = garbage, .manifests = manifests };
+    gsize snapshots = self->metadata->snapshot_count + (pinned ? pinned->snapshot_count : 0);
     gboolean done;
 
     /* Only paths are read, so the specs need no columns. */
@@ -146,7 +162,7 @@ static gboolean sweep_files(XtTarget *target, const XtListing *own, GError **err
     suspect_staged(&sweep, self->metadata_folder, own);
     suspect_staged(&sweep, target->side_folder, side);
     g_mutex_init(&sweep.lock);
-    done = xt_tasks_for_each(target->job, XT_WORK_IO, self->metadata->snapshot_count, mark_snapshot, &sweep, error) &&
+    done = xt_tasks_for_each(target->job, XT_WORK_IO, snapshots, mark_snapshot, &sweep, error) &&
            for_each_value(&sweep, manifests, XT_WORK_CPU, mark_manifest, error) &&
            for_each_value(&sweep, garbage, XT_WORK_IO, delete_file, error);
     g_mutex_clear(&sweep.lock);
@@ -168,6 +184,8 @@ static gboolean delete_versions(XtTarget *target, const XtListing *listing, GErr
     gint64 oldest_kept = target->version - xt_json_length(xt_json_get_array(self->metadata->json, "metadata-log"));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
 
+    if (target->keep_from >= 0)
+        oldest_kept = MIN(oldest_kept, target->keep_from);
     for (gsize i = 0; i < listing->count; i++) {
         const char *name = listing->entries[i].name;
 
@@ -189,6 +207,33 @@ static gboolean delete_versions(XtTarget *target, const XtListing *listing, GErr
     return TRUE;
 }
 
+static gboolean has_spec(const XtIcebergMetadata *metadata, gint64 id)
+{
+    for (guint i = 0; i < xt_json_length(metadata->specs); i++)
+        if (xt_json_get_int64(xt_iceberg_object_at(metadata->specs, i), "spec-id", -1) == id)
+            return TRUE;
+    return FALSE;
+}
+
+/* While a catalog may point to a version that can no longer be read, nothing tells what it needs, so all stays. */
+static gboolean sweep_unpinned(XtTarget *target, const XtListing *listing, GError **error)
+{
+    const XtIcebergTarget *self = target->data;
+    g_autoptr(XtIcebergMetadata) pinned = NULL;
+    g_autofree char *file = NULL;
+
+    if (target->keep_from < 0 || target->keep_from >= target->version)
+        return sweep_files(target, NULL, listing, error);
+    if (!xt_iceberg_head_look(target->job, target->root, target->keep_from, &file, error) ||
+        (file && !(pinned = xt_iceberg_metadata_read(target->job, file, error))))
+        return FALSE;
+    /* The newest version's specs could not read the manifests of a table that has started over. */
+    for (guint i = 0; pinned && i < xt_json_length(pinned->specs); i++)
+        if (!has_spec(self->metadata, xt_json_get_int64(xt_iceberg_object_at(pinned->specs, i), "spec-id", -1)))
+            return TRUE;
+    return !pinned || sweep_files(target, pinned, listing, error);
+}
+
 gboolean xt_iceberg_upkeep(XtTarget *target, GError **error)
 {
     const XtIcebergTarget *self = target->data;
@@ -205,7 +250,7 @@ gboolean xt_iceberg_upkeep(XtTarget *target, GError **error)
         target->version % (1 + metadata->snapshot_count / LISTS_PER_COMMIT) != 0)
         return TRUE;
     listing = xt_io_list(target->job, self->metadata_folder, NULL, XT_LIST_NAMES, &failure);
-    if (listing && delete_versions(target, listing, &failure) && sweep_files(target, listing, &failure))
+    if (listing && delete_versions(target, listing, &failure) && sweep_unpinned(target, listing, &failure))
         return TRUE;
     /* Another sync got ahead, and is doing the same. */
     if (xt_error_is(failure, XT_ERROR_NOT_FOUND) &&

@@ -1,4 +1,5 @@
 plugin_sources = files(
+  'xt-paimon-cataloging.c',
   'xt-paimon-folders.c',
   'xt-paimon-layout.c',
   'xt-paimon-log.c',

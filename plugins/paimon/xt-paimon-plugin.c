@@ -1,4 +1,5 @@
 /* The source for Apache Paimon tables. */
+#include "xt-paimon-cataloging.h"
 #include "xt-paimon-insight.h"
 #include "xt-paimon-scan.h"
 
@@ -205,4 +206,5 @@ const XtPlugin xt_plugin = {
     .name = "PAIMON",
     .source = &source_ops,
     .insight = &insight_ops,
+    .cataloging = &xt_paimon_cataloging_ops,
 };

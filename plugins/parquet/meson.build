@@ -1,5 +1,6 @@
 plugin_sources = files(
   'xt-parquet-plugin.c',
+  'xt-plain-cataloging.c',
   'xt-plain-listing.c',
   'xt-plain-memo.c',
   'xt-plain-partitions.c',

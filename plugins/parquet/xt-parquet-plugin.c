@@ -1,5 +1,6 @@
 /* The source for a folder of Parquet files. Such a folder has no versions: its token is a digest of its listing, and
  * its history is the one step from the listing that the last sync stored. */
+#include "xt-plain-cataloging.h"
 #include "xt-plain-snapshot.h"
 #include "xt-plain-walk.h"
 #include "xt-recode.h"
@@ -229,4 +230,5 @@ const XtPlugin xt_plugin = {
     .struct_size = sizeof(XtPlugin),
     .name = "PARQUET",
     .source = &source_ops,
+    .cataloging = &xt_plain_cataloging_ops,
 };
