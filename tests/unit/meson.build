@@ -5,8 +5,10 @@ unit_tests = []
 foreach name : ['base', 'text', 'json', 'compress', 'avro', 'thrift', 'parquet', 'roaring', 'core', 'cli']
   subdir(name)
 endforeach
-foreach format : plugin_test_deps.keys()
-  subdir('plugins' / format)
+foreach plugin : plugin_test_deps.keys()
+  if import('fs').is_dir('plugins' / plugin)
+    subdir('plugins' / plugin)
+  endif
 endforeach
 
 foreach unit : unit_tests
