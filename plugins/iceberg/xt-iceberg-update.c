@@ -2,6 +2,7 @@
 #include "xt-iceberg-commit.h"
 
 #include "xt-iceberg-schema.h"
+#include "xt-json-build.h"
 
 typedef struct {
     const XtCommit *commit;
@@ -11,58 +12,6 @@ typedef struct {
     const XtIcebergMetadata *old;      /* NULL for a new table */
     JsonObject *json;
 } Update;
-
-/* Returns: (transfer full): an object that shares the values of @object, which may be NULL. */
-static JsonObject *copy_object(JsonObject *object)
-{
-    JsonObject *copy = json_object_new();
-    g_autoptr(GList) names = object ? json_object_get_members(object) : NULL;
-
-    for (const GList *name = names; name; name = name->next)
-        json_object_set_member(copy, name->data, json_object_dup_member(object, name->data));
-    return copy;
-}
-
-/* Both return (transfer none) what they have added. */
-static JsonArray *set_array(JsonObject *json, const char *name)
-{
-    JsonArray *array = json_array_new();
-
-    json_object_set_array_member(json, name, array);
-    return array;
-}
-
-static JsonObject *add_object(JsonArray *array)
-{
-    JsonObject *object = json_object_new();
-
-    json_array_add_object_element(array, object);
-    return object;
-}
-
-/* Returns: (transfer none): a copy of the member @name, in its place. */
-static JsonObject *open_object(JsonObject *json, const char *name)
-{
-    JsonObject *copy = copy_object(xt_json_get_object(json, name));
-
-    json_object_set_object_member(json, name, copy);
-    return copy;
-}
-
-static void remove_member(JsonObject *json, const char *name)
-{
-    if (json_object_has_member(json, name))
-        json_object_remove_member(json, name);
-}
-
-/* NULL removes it. */
-static void set_text(JsonObject *json, const char *name, const char *text)
-{
-    if (text)
-        json_object_set_string_member(json, name, text);
-    else
-        remove_member(json, name);
-}
 
 static JsonArray *old_array(const Update *update, const char *name)
 {
@@ -80,7 +29,7 @@ static gboolean set_schemas(const Update *update, GError **error)
 
     json_object_set_int_member(update->json, "last-column-id", plan->last_column_id);
     json_object_set_int_member(update->json, "current-schema-id", plan->schema_id);
-    schemas = set_array(update->json, "schemas");
+    schemas = xt_json_set_array(update->json, "schemas");
     for (guint i = 0; i < xt_json_length(old); i++)
         json_array_add_element(schemas, json_array_dup_element(old, i));
     if (old && !plan->schema_is_new)
@@ -97,12 +46,12 @@ static gboolean set_specs(const Update *update, GError **error)
     JsonArray *specs;
 
     json_object_set_int_member(update->json, "default-spec-id", plan->spec_id);
-    specs = set_array(update->json, "partition-specs");
+    specs = xt_json_set_array(update->json, "partition-specs");
     for (guint i = 0; i < plan->specs->len; i++) {
         const XtIcebergSpec *spec = plan->specs->pdata[i];
         g_autofree char *text = xt_iceberg_spec_print_fields(spec);
         JsonNode *fields = xt_json_parse(xt_view_of(text), error);
-        JsonObject *json = add_object(specs);
+        JsonObject *json = xt_json_add_object(specs);
 
         if (!fields)
             return FALSE;
@@ -136,9 +85,9 @@ static void set_sort_orders(const Update *update)
     if (sort_orders_stand(update))
         return;
     json_object_set_int_member(update->json, "default-sort-order-id", 0);
-    unsorted = add_object(set_array(update->json, "sort-orders"));
+    unsorted = xt_json_add_object(xt_json_set_array(update->json, "sort-orders"));
     json_object_set_int_member(unsorted, "order-id", 0);
-    set_array(unsorted, "fields");
+    xt_json_set_array(unsorted, "fields");
 }
 
 /* ---- Properties ---- */
@@ -147,7 +96,7 @@ static void mark_loose(JsonObject *properties, const char *path, gboolean loose)
 {
     g_autofree char *key = g_strconcat(XT_ICEBERG_METRICS_KEY, path, NULL);
 
-    set_text(properties, key, loose ? "counts" : NULL);
+    xt_json_set_text(properties, key, loose ? "counts" : NULL);
 }
 
 /* The marks go by name, so they must follow their columns through renames and drops. */
@@ -192,7 +141,7 @@ static void protect_files(const Update *update, JsonObject *properties)
     if (xt_json_get(properties, "gc.enabled"))
         return;
     if (!update->old || closed)
-        set_text(properties, "gc.enabled", "false");
+        xt_json_set_text(properties, "gc.enabled", "false");
     if (update->old && closed)
         xt_job_warn(job, "XTable can no longer continue the Iceberg table, since it %s", closed);
     else if (target->inherited)
@@ -204,24 +153,24 @@ static gboolean set_properties(const Update *update, GError **error)
 {
     const XtCommit *commit = update->commit;
     const XtIcebergPlan *plan = update->plan;
-    JsonObject *properties = open_object(update->json, "properties");
+    JsonObject *properties = xt_json_open_object(update->json, "properties");
     g_autofree char *mark =
         xt_iceberg_target_mark(commit->watermark, update->snapshot->id, plan->schema_id, plan->spec_id);
 
     protect_files(update, properties);
     /* Where catalogs look for the data of a table. */
     if (!update->old || (commit->target->damage && xt_json_get(properties, "write.data.path")))
-        set_text(properties, "write.data.path", commit->target->root);
+        xt_json_set_text(properties, "write.data.path", commit->target->root);
     if (plan->mapping)
-        set_text(properties, XT_ICEBERG_MAPPING_KEY, plan->mapping);
+        xt_json_set_text(properties, XT_ICEBERG_MAPPING_KEY, plan->mapping);
     /* A comment that someone gave the target stays, unless the source has one. */
     if (commit->table->comment || xt_json_get(properties, "xtkit.source-comment"))
-        set_text(properties, "comment", commit->table->comment);
-    set_text(properties, "xtkit.source-comment", commit->table->comment ? "true" : NULL);
-    set_text(properties, XT_ICEBERG_SOURCE_IDS_KEY, plan->has_source_ids ? "true" : NULL);
-    set_text(properties, XT_WATERMARK_KEY, commit->watermark);
-    set_text(properties, XT_STATE_KEY, commit->state);
-    set_text(properties, XT_ICEBERG_MARK_KEY, mark);
+        xt_json_set_text(properties, "comment", commit->table->comment);
+    xt_json_set_text(properties, "xtkit.source-comment", commit->table->comment ? "true" : NULL);
+    xt_json_set_text(properties, XT_ICEBERG_SOURCE_IDS_KEY, plan->has_source_ids ? "true" : NULL);
+    xt_json_set_text(properties, XT_WATERMARK_KEY, commit->watermark);
+    xt_json_set_text(properties, XT_STATE_KEY, commit->state);
+    xt_json_set_text(properties, XT_ICEBERG_MARK_KEY, mark);
     return set_loose_columns(update, properties, error);
 }
 
@@ -232,7 +181,7 @@ static void set_count(JsonObject *summary, const char *key, gint64 count)
     g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, count);
 
     if (count > 0 || (count == 0 && g_str_has_prefix(key, "total-")))
-        set_text(summary, key, text);
+        xt_json_set_text(summary, key, text);
 }
 
 static XtIcebergTotals count_changes(const Update *update, gboolean of_deletes, XtIcebergStatus status)
@@ -298,7 +247,7 @@ static const char *name_operation(const Update *update)
 static void add_snapshot(const Update *update, JsonArray *snapshots)
 {
     const XtIcebergSnapshot *snapshot = update->snapshot;
-    JsonObject *json = add_object(snapshots);
+    JsonObject *json = xt_json_add_object(snapshots);
     JsonObject *summary;
 
     json_object_set_int_member(json, "sequence-number", snapshot->sequence);
@@ -306,12 +255,12 @@ static void add_snapshot(const Update *update, JsonArray *snapshots)
     if (snapshot->parent_id != XT_ICEBERG_NO_SNAPSHOT)
         json_object_set_int_member(json, "parent-snapshot-id", snapshot->parent_id);
     json_object_set_int_member(json, "timestamp-ms", snapshot->time_ms);
-    summary = open_object(json, "summary");
-    set_text(summary, "operation", name_operation(update));
-    set_text(summary, XT_WATERMARK_KEY, update->commit->watermark);
-    set_text(summary, XT_ICEBERG_ENGINE_KEY, XT_ICEBERG_ENGINE);
+    summary = xt_json_open_object(json, "summary");
+    xt_json_set_text(summary, "operation", name_operation(update));
+    xt_json_set_text(summary, XT_WATERMARK_KEY, update->commit->watermark);
+    xt_json_set_text(summary, XT_ICEBERG_ENGINE_KEY, XT_ICEBERG_ENGINE);
     set_counts(update, summary);
-    set_text(json, "manifest-list", update->self->list_location);
+    xt_json_set_text(json, "manifest-list", update->self->list_location);
     json_object_set_int_member(json, "schema-id", snapshot->schema_id);
     if (update->plan->format < 3)
         return;
@@ -359,7 +308,7 @@ static GHashTable *choose_snapshots(const Update *update, JsonObject *refs)
 /* Sets @name to the elements of the old list whose snapshot is @kept. With @unbroken, only those after the last gap. */
 static JsonArray *filter_by_snapshot(const Update *update, const char *name, GHashTable *kept, gboolean unbroken)
 {
-    JsonArray *old = old_array(update, name), *array = set_array(update->json, name);
+    JsonArray *old = old_array(update, name), *array = xt_json_set_array(update->json, name);
 
     for (guint i = 0; i < xt_json_length(old); i++) {
         gint64 id = xt_json_get_int64(xt_iceberg_object_at(old, i), "snapshot-id", -1);
@@ -367,7 +316,7 @@ static JsonArray *filter_by_snapshot(const Update *update, const char *name, GHa
         if (g_hash_table_contains(kept, &id))
             json_array_add_element(array, json_array_dup_element(old, i));
         else if (unbroken && xt_json_length(array) > 0)
-            array = set_array(update->json, name);
+            array = xt_json_set_array(update->json, name);
     }
     return array;
 }
@@ -379,23 +328,23 @@ static void set_snapshots(const Update *update)
 
     json_object_set_int_member(update->json, "current-snapshot-id", update->snapshot->id);
     if (update->plan->drops_history)
-        remove_member(update->json, "refs");
-    refs = open_object(update->json, "refs");
+        xt_json_remove(update->json, "refs");
+    refs = xt_json_open_object(update->json, "refs");
     kept = choose_snapshots(update, refs);
-    branch = open_object(refs, "main");
+    branch = xt_json_open_object(refs, "main");
     json_object_set_int_member(branch, "snapshot-id", update->snapshot->id);
-    set_text(branch, "type", "branch");
+    xt_json_set_text(branch, "type", "branch");
     add_snapshot(update, filter_by_snapshot(update, "snapshots", kept, FALSE));
     filter_by_snapshot(update, "statistics", kept, FALSE);
     filter_by_snapshot(update, "partition-statistics", kept, FALSE);
-    entry = add_object(filter_by_snapshot(update, "snapshot-log", kept, TRUE));
+    entry = xt_json_add_object(filter_by_snapshot(update, "snapshot-log", kept, TRUE));
     json_object_set_int_member(entry, "timestamp-ms", update->snapshot->time_ms);
     json_object_set_int_member(entry, "snapshot-id", update->snapshot->id);
 }
 
 static void set_metadata_log(const Update *update)
 {
-    JsonArray *old = old_array(update, "metadata-log"), *log = set_array(update->json, "metadata-log");
+    JsonArray *old = old_array(update, "metadata-log"), *log = xt_json_set_array(update->json, "metadata-log");
     guint count = xt_json_length(old);
     JsonObject *entry;
 
@@ -407,24 +356,24 @@ static void set_metadata_log(const Update *update)
         if (is_retained(update, count - i + 1, CLAMP(next_ms, 0, update->snapshot->time_ms)))
             json_array_add_element(log, json_array_dup_element(old, i));
     }
-    entry = add_object(log);
+    entry = xt_json_add_object(log);
     json_object_set_int_member(entry, "timestamp-ms", update->old->updated_ms);
-    set_text(entry, "metadata-file", update->old->location);
+    xt_json_set_text(entry, "metadata-file", update->old->location);
 }
 
 JsonObject *xt_iceberg_update_metadata(const XtCommit *commit, GError **error)
 {
     const XtIcebergCommit *self = commit->data;
     const XtIcebergMetadata *old = ((const XtIcebergTarget *)commit->target->data)->metadata;
-    g_autoptr(JsonObject) json = copy_object(old ? old->json : NULL);
+    g_autoptr(JsonObject) json = xt_json_copy_object(old ? old->json : NULL);
     const Update update = { commit, self, &self->plan, &self->stage.snapshot, old, json };
 
     json_object_set_int_member(json, "format-version", self->plan.format);
-    remove_member(json, "schema"); /* these two are format 1's */
-    remove_member(json, "partition-spec");
-    set_text(json, "table-uuid", self->uuid);
+    xt_json_remove(json, "schema"); /* these two are format 1's */
+    xt_json_remove(json, "partition-spec");
+    xt_json_set_text(json, "table-uuid", self->uuid);
     if (!old || self->plan.starts_over)
-        set_text(json, "location", commit->target->root);
+        xt_json_set_text(json, "location", commit->target->root);
     json_object_set_int_member(json, "last-sequence-number", update.snapshot->sequence);
     json_object_set_int_member(json, "last-updated-ms", update.snapshot->time_ms);
     if (!set_schemas(&update, error) || !set_specs(&update, error))
