@@ -16,6 +16,7 @@ endforeach
 
 if curl_dep.found()
   subdir('stores/common')
+  subdir('catalogs/common')
 endif
 
 foreach plugin : plugins
