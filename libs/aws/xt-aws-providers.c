@@ -162,17 +162,6 @@ XtCredential *xt_aws_run_process(const XtHttpCaller *caller, const char *profile
     return blame(from_json(source, output_of(caller, command, error), error), source, error);
 }
 
-static XtHttpRequest nearby_request(const char *method, const char *url)
-{
-    XtHttpRequest request = xt_http_request(method, url);
-
-    request.direct = TRUE;
-    request.attempts = 3;
-    request.timeout_ms = 5000;
-    request.max_reply = MAX_ANSWER_BYTES;
-    return request;
-}
-
 gboolean xt_aws_has_container_role(void)
 {
     return xt_aws_env("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI") || xt_aws_env("AWS_CONTAINER_CREDENTIALS_FULL_URI");
@@ -196,7 +185,7 @@ static char *ask_container_agent(XtAws *aws, const XtHttpCaller *caller, GError 
     g_autofree char *url = g_strconcat(relative ? CONTAINER_AGENT : "",
                                        relative ? relative : xt_aws_env("AWS_CONTAINER_CREDENTIALS_FULL_URI"), NULL);
     g_autofree char *token = g_strdup(token_file ? NULL : xt_aws_env("AWS_CONTAINER_AUTHORIZATION_TOKEN"));
-    g_auto(XtHttpRequest) request = nearby_request("GET", url);
+    g_auto(XtHttpRequest) request = xt_http_nearby_request("GET", url);
 
     if (!is_safe_agent(url)) {
         xt_fail(error, XT_ERROR_USAGE, "AWS_CONTAINER_CREDENTIALS_FULL_URI must use https, or a loopback address");
@@ -218,7 +207,7 @@ XtCredential *xt_aws_container_role(XtAws *aws, const XtHttpCaller *caller, GErr
 static char *read_instance(XtAws *aws, const XtHttpCaller *caller, const char *base, const char *token,
                            const char *role, GError **error)
 {
-    g_auto(XtHttpRequest) request = nearby_request("GET", base);
+    g_auto(XtHttpRequest) request = xt_http_nearby_request("GET", base);
 
     xt_http_add_path(&request, "latest/meta-data/iam/security-credentials/", "/");
     xt_http_add_path(&request, role, "+=,@");
@@ -232,7 +221,7 @@ static char *ask_instance(XtAws *aws, const XtHttpCaller *caller, GError **error
     const char *disabled = xt_aws_env("AWS_EC2_METADATA_DISABLED");
     const char *custom = xt_aws_env("AWS_EC2_METADATA_SERVICE_ENDPOINT");
     const char *base = custom ? custom : xt_aws_profile_setting(aws, "ec2_metadata_service_endpoint");
-    g_auto(XtHttpRequest) request = nearby_request("PUT", base = base ? base : INSTANCE_SERVICE);
+    g_auto(XtHttpRequest) request = xt_http_nearby_request("PUT", base = base ? base : INSTANCE_SERVICE);
     g_auto(XtHttpReply) session = { 0 };
     g_autofree char *role = NULL;
     const char *token;

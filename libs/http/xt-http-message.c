@@ -106,6 +106,17 @@ XtHttpRequest xt_http_request(const char *method, const char *url)
     return request;
 }
 
+XtHttpRequest xt_http_nearby_request(const char *method, const char *url)
+{
+    XtHttpRequest request = xt_http_request(method, url);
+
+    request.direct = TRUE;
+    request.attempts = 3;
+    request.timeout_ms = 5000;
+    request.max_reply = (gsize)1 << 20;
+    return request;
+}
+
 XtHttpRequest xt_http_request_copy(const XtHttpRequest *request)
 {
     XtHttpRequest copy = *request;

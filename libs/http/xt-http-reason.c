@@ -62,12 +62,16 @@ void xt_http_explain(const XtHttpRequest *request, XtHttpReply *reply)
     read_xml(body, &code, &message);
     if (!code && !message)
         read_json(body, &code, &message);
+    /* Google refuses a download in plain words. */
+    if (!code && !message && xt_http_reply_header(reply, "x-guploader-uploadid") && body.len > 0 && *body.text != '<')
+        message = xt_view_dup(body);
     if (!code)
         code = g_strdup(coded ? coded : "");
     reply->code = g_strdup(strchr(code, '#') ? strchr(code, '#') + 1 : code);
     g_string_printf(text, "%u%s%s%s%s", reply->status, *reply->code ? " " : "", reply->code,
                     message && *message ? ": " : "", message ? message : "");
     hide(text, request->secret);
+    hide(text, request->second_secret);
     hide(text, authorization && strchr(authorization, ' ') ? strchr(authorization, ' ') + 1 : authorization);
     if (reply->credential) {
         hide(text, reply->credential->token);

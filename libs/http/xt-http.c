@@ -98,6 +98,12 @@ static void reset(XtHttpReply *reply)
     reply->in_doubt = in_doubt;
 }
 
+static void tell_failure(const XtHttpRequest *sent, const XtHttpReply *reply)
+{
+    if (sent->service && sent->service->failed)
+        sent->service->failed(sent, reply, sent->service->data);
+}
+
 static gboolean attempt(XtHttp *http, const XtHttpCaller *caller, const XtHttpRequest *request, XtHttpReply *reply,
                         XtHttpProgress *progress, GError **error)
 {
@@ -117,11 +123,14 @@ static gboolean attempt(XtHttp *http, const XtHttpCaller *caller, const XtHttpRe
         if (!xt_http_transfer(http, caller, &sent, reply, progress, error)) {
             if (progress->transient || (xt_error_is(*error, XT_ERROR_IO) && !strchr(sent.origin.text, '@')))
                 g_prefix_error(error, "%s: ", sent.origin.text);
+            tell_failure(&sent, reply);
             return FALSE;
         }
         if (!request->follow_redirects || !is_redirect(reply) || redirects == MAX_REDIRECTS) {
-            if (!xt_http_succeeded(reply))
+            if (!xt_http_succeeded(reply)) {
                 xt_http_explain(&sent, reply);
+                tell_failure(&sent, reply);
+            }
             return TRUE;
         }
         *progress = (XtHttpProgress){ 0 };

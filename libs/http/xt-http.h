@@ -66,6 +66,9 @@ typedef struct {
     void (*sign)(XtHttpRequest *request, const XtCredential *credential, gpointer data);
     XtHttpVerdict (*judge)(const XtHttpReply *reply, gpointer data);
     gpointer data;
+    /* Learns of an attempt that had no success, so that sign can turn to another server. Without a reply, its status
+     * is 0. */
+    void (*failed)(const XtHttpRequest *sent, const XtHttpReply *reply, gpointer data);
 } XtHttpService;
 
 typedef struct {
@@ -82,10 +85,10 @@ struct XtHttpRequest {
 
     /* Optional: */
     const XtHttpService *service;
-    const char *secret; /* one in the body or query, to keep out of the reason */
-    gsize max_reply;    /* of a 2xx body; 64 MiB. More is XT_ERROR_CORRUPT */
-    guint attempts;     /* in place of the client's */
-    guint timeout_ms;   /* for the whole of one attempt */
+    const char *secret, *second_secret; /* those in the body or query, to keep out of the reason */
+    gsize max_reply;                    /* of a 2xx body; 64 MiB. More is XT_ERROR_CORRUPT */
+    guint attempts;                     /* in place of the client's */
+    guint timeout_ms;                   /* for the whole of one attempt */
     gboolean once;      /* it must not take effect twice, so it is repeated only while nothing is in doubt */
     gboolean direct;    /* through no proxy, as to a metadata service */
     gboolean negotiate; /* SPNEGO, with the user's Kerberos ticket */
@@ -96,6 +99,8 @@ struct XtHttpRequest {
 
 /* @url is escaped already, and may have a path and a query: `g_auto(XtHttpRequest) r = xt_http_request("GET", url);` */
 XtHttpRequest xt_http_request(const char *method, const char *url);
+/* The same for a metadata service or an agent on this machine: through no proxy, and with little patience. */
+XtHttpRequest xt_http_nearby_request(const char *method, const char *url);
 /* Appends a slash unless the path ends in one, and @text, of which all is escaped but the characters of @keep. */
 void xt_http_add_path(XtHttpRequest *request, const char *text, const char *keep);
 /* Escapes both. A NULL @value adds nothing. */

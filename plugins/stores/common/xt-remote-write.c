@@ -18,8 +18,7 @@ typedef struct {
     GThread *sender;
 } Output;
 
-/* Returns: FALSE with XT_ERROR_CONFLICT if the file exists. */
-static gboolean check_absent(const XtRemoteCall *call, GError **error)
+gboolean xt_remote_check_absent(const XtRemoteCall *call, GError **error)
 {
     GError *failure = NULL;
     XtEntry entry = { 0 };
@@ -41,7 +40,8 @@ static gboolean publish(const XtRemoteCall *call, gpointer upload, XtView bytes,
         if (upload ? ops->complete_upload(call, upload, mode, &failure) : ops->put(call, bytes, mode, &failure))
             return TRUE;
         if (xt_error_is(failure, XT_ERROR_OUTCOME_UNKNOWN) && ++doubts < xt_http_attempts(call->remote->http) &&
-            xt_http_back_off(&call->caller, doubts, NULL) && (mode == XT_WRITE_REPLACE || check_absent(call, NULL)))
+            xt_http_back_off(&call->caller, doubts, NULL) &&
+            (mode == XT_WRITE_REPLACE || xt_remote_check_absent(call, NULL)))
             continue;
         if (doubts > 0)
             failure->code = XT_ERROR_OUTCOME_UNKNOWN;
@@ -201,7 +201,7 @@ gboolean xt_remote_finish_output(gpointer data, GError **error)
 
     output->completed =
         (output->upload ? start_part(output, TRUE, &failure) : choose_mode(output, FALSE, &failure)) &&
-        (!output->single_writer || check_absent(&output->call, &failure)) &&
+        (!output->single_writer || xt_remote_check_absent(&output->call, &failure)) &&
         publish(&output->call, output->upload, xt_buffer_view(&output->filling), output->mode, &failure);
     return pass_on(failure, error);
 }

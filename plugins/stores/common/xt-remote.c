@@ -108,6 +108,17 @@ guint64 xt_remote_revision(const char *etag)
     return xt_hash64(xt_view(etag, strcspn(etag, "\"")), 0);
 }
 
+char *xt_remote_checksum(GChecksumType type, XtView bytes)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(type);
+    guint8 sum[64];
+    gsize len = sizeof sum;
+
+    g_checksum_update(checksum, bytes.len ? bytes.data : sum, (gssize)bytes.len);
+    g_checksum_get_digest(checksum, sum, &len);
+    return g_base64_encode(sum, len);
+}
+
 gboolean xt_remote_describe(const XtRemoteCall *call, const XtHttpReply *reply, XtEntry *entry, GError **error)
 {
     const char *length = xt_http_reply_header(reply, "content-length");

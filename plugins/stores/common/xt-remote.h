@@ -110,6 +110,20 @@ gboolean xt_remote_describe(const XtRemoteCall *call, const XtHttpReply *reply, 
 /* Fails with XT_ERROR_IO: the reply is not what the service's API promises. */
 gboolean xt_remote_fail_reply(const XtRemoteCall *call, const char *what, GError **error);
 
+/* Returns: (transfer full): the checksum in base64, as headers have it. */
+char *xt_remote_checksum(GChecksumType type, XtView bytes);
+/* The same call for undoing something: it goes on after a cancellation, but not for long. */
+XtRemoteCall xt_remote_tidying(const XtRemoteCall *call);
+/* Returns: FALSE with XT_ERROR_CONFLICT if the file exists. */
+gboolean xt_remote_check_absent(const XtRemoteCall *call, GError **error);
+
+/* A begin_upload, upload_part and end_upload for a service that may have to send a file again from its start. They
+ * collect it on the local disk, and complete_upload gets all of it from xt_remote_spooled(). */
+gpointer xt_remote_begin_spool(const XtRemoteCall *call, XtWriteMode mode, GError **error);
+gboolean xt_remote_spool_part(const XtRemoteCall *call, gpointer upload, const XtRemotePart *part, GError **error);
+void xt_remote_end_spool(const XtRemoteCall *call, gpointer upload, gboolean completed);
+XtView xt_remote_spooled(gpointer upload);
+
 gpointer xt_remote_open(const XtRemoteOps *ops, const char *origin, GHashTable *properties, GError **error);
 
 /* The members of XT_REMOTE_STORE_OPS. */

@@ -1,6 +1,6 @@
 /* A bucket's settings, address and signature. Each setting has up to three spellings: what a catalog hands out wins
  * over a storage option, and that over a Hadoop key. */
-#include "xt-properties.h"
+#include "xt-remote-settings.h"
 #include "xt-s3.h"
 #include "xt-xml.h"
 
@@ -29,16 +29,6 @@ static const char *find(const Settings *settings, const char *catalog_key, const
     if (!value)
         value = xt_properties_find(settings->properties, prefixed, option, NULL);
     return value || !hadoop_key ? value : hadoop(settings, hadoop_key);
-}
-
-static const char *either(const char *first, const char *second)
-{
-    return first ? first : second;
-}
-
-static gboolean is(const char *value, const char *word)
-{
-    return value && g_ascii_strcasecmp(value, word) == 0;
 }
 
 static XtAwsOptions read_identity(const Settings *settings)
@@ -131,22 +121,11 @@ static gboolean read_address(XtS3Bucket *bucket, const Settings *settings, XtRem
     return TRUE;
 }
 
-char *xt_s3_md5(XtView bytes)
-{
-    g_autoptr(GChecksum) md5 = g_checksum_new(G_CHECKSUM_MD5);
-    guint8 sum[16];
-    gsize len = sizeof sum;
-
-    g_checksum_update(md5, bytes.len ? bytes.data : sum, (gssize)bytes.len);
-    g_checksum_get_digest(md5, sum, &len);
-    return g_base64_encode(sum, len);
-}
-
 static gboolean use_customer_key(XtS3Bucket *bucket, const char *key, GError **error)
 {
     gsize len = 0;
     g_autofree guint8 *bytes = g_base64_decode(either(key, ""), &len);
-    g_autofree char *md5 = xt_s3_md5(xt_view(bytes, len));
+    g_autofree char *md5 = xt_remote_checksum(G_CHECKSUM_MD5, xt_view(bytes, len));
 
     if (len != CUSTOMER_KEY_BYTES)
         return xt_fail(error, XT_ERROR_USAGE, "SSE-C needs a key of %d bytes, in base64", CUSTOMER_KEY_BYTES);

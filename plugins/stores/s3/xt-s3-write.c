@@ -10,7 +10,7 @@ typedef struct {
 /* A bucket with Object Lock takes no bytes without their sum. */
 static void set_content(const XtRemoteCall *call, XtHttpRequest *request, XtView bytes)
 {
-    g_autofree char *md5 = xt_s3_md5(bytes);
+    g_autofree char *md5 = xt_remote_checksum(G_CHECKSUM_MD5, bytes);
 
     request->body = bytes;
     xt_http_set_header(request, "content-md5", md5);

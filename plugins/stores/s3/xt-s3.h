@@ -26,5 +26,3 @@ gpointer xt_s3_begin_upload(const XtRemoteCall *call, XtWriteMode mode, GError *
 gboolean xt_s3_upload_part(const XtRemoteCall *call, gpointer data, const XtRemotePart *part, GError **error);
 gboolean xt_s3_complete_upload(const XtRemoteCall *call, gpointer data, XtWriteMode mode, GError **error);
 void xt_s3_end_upload(const XtRemoteCall *call, gpointer data, gboolean completed);
-/* Returns: (transfer full): the MD5 sum in base64. */
-char *xt_s3_md5(XtView bytes);
