@@ -107,7 +107,7 @@ static const struct {
                             "Usage: xt-verify PATH [OPTION]...\n"
                             "       xt-verify --datasetconfig FILE [OPTION]...\n"
                             "Compares each format of a table with its source, and writes nothing. It accepts\n"
-                            "the flags and files of xt-sync. A format in --targets must be there.\n",
+                            "the flags and files of xt-sync. --targets names the formats to expect.\n",
                             "0 all agree, 1 one differs or is unchecked, 2 wrong usage,\n4 all are right, but one is "
                             "behind." },
     [XT_PROGRAM_INSPECT] = { "xt-inspect", "Usage: xt-inspect [COMMAND] PATH [OPTION]...\n",

@@ -42,7 +42,7 @@ typedef struct {
  *     begin, observe*, plan, remove*, add*, publish, end
  *
  * observe, remove and add are called on many threads at once, and should do their encoding outside any lock; all
- * removals are done before the first add. A dry run goes from plan to end, so nothing is written before plan returns.
+ * removals are done before the first add. A dry run skips remove, add and publish, so the rest write nothing.
  * Any step may fail; end is called all the same. */
 typedef struct {
     XtTarget *target;
@@ -109,6 +109,8 @@ typedef struct {
     gboolean (*upkeep)(XtTarget *target, GError **error);
 
     gboolean holds_masks; /* if not, the core refuses files with dead rows */
+    /* Optional. A dry run calls it in place of add, for the warnings that depend on the files themselves. */
+    gboolean (*rehearse)(XtCommit *commit, const XtFileList *files, GError **error);
 } XtTargetOps;
 
 /* A version file stays at least this long, whatever the retention, so that a slow racer cannot take its number again.

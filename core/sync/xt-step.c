@@ -1,5 +1,6 @@
 #include "xt-step.h"
 
+#include "xt-count.h"
 #include "xt-job-private.h"
 #include "xt-pin.h"
 #include "xt-staging.h"
@@ -184,8 +185,7 @@ static const XtFile *place_in_side_folder(const XtLane *lane, const XtFile *file
 static void count(XtTally *tally, XtTally more)
 {
     tally->files += more.files;
-    if (tally->rows < 0 || more.rows < 0 || __builtin_add_overflow(tally->rows, more.rows, &tally->rows))
-        tally->rows = -1;
+    xt_count_add(&tally->rows, more.rows);
 }
 
 static gboolean send(XtLane *lane, const XtBatch *batch, const gboolean *chosen, gboolean adding, GError **error)
@@ -211,7 +211,9 @@ static gboolean send(XtLane *lane, const XtBatch *batch, const gboolean *chosen,
     g_mutex_unlock(&lane->lock);
     if (adding && !check_masks(lane, &list, error))
         return FALSE;
-    return list.count == 0 || lane->dry_run || (adding ? ops->add : ops->remove)(lane->commit, &list, error);
+    if (lane->dry_run)
+        return !adding || !ops->rehearse || ops->rehearse(lane->commit, &list, error);
+    return list.count == 0 || (adding ? ops->add : ops->remove)(lane->commit, &list, error);
 }
 
 void xt_step_remove(XtLane *lane, const XtBatch *batch, const gboolean *chosen)

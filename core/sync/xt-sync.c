@@ -167,7 +167,7 @@ static void verify_targets(Sync *sync)
     g_strfreev(sync->site->targets);
     sync->site->targets = g_strv_builder_end(done);
     if (*sync->site->targets)
-        sync->result->verification = xt_verify_site(sync->site, TRUE);
+        sync->result->verification = xt_verify_site(sync->site);
 }
 
 static gboolean sync_table(Sync *sync, GError **error)

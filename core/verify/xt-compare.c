@@ -1,5 +1,6 @@
 #include "xt-compare.h"
 
+#include "xt-count.h"
 #include "xt-pairing.h"
 
 /* Where every file agrees, so does every partition. So only partitions with a differing file are added up. */
@@ -80,12 +81,9 @@ static gboolean compare_place(const XtLedgerEntry *source, const XtLedgerEntry *
 static void add_up(Comparison *comparison, const XtLedgerEntry *entry, gboolean is_in_target)
 {
     Sum *sum = entry ? g_hash_table_lookup(comparison->sums, partition_of(comparison, entry, is_in_target)) : NULL;
-    XtTotals totals = { .rows = sum ? sum->rows[is_in_target] : 0 };
 
-    if (!sum)
-        return;
-    xt_totals_add(&totals, &(XtTotals){ .rows = xt_ledger_live_rows(entry) });
-    sum->rows[is_in_target] = totals.rows;
+    if (sum)
+        xt_count_add(&sum->rows[is_in_target], xt_ledger_live_rows(entry));
 }
 
 static gboolean add_up_place(const XtLedgerEntry *source, const XtLedgerEntry *target, gboolean is_repeat,

@@ -1,6 +1,7 @@
 #include "xt-ledger.h"
 
 #include "xt-bitmap.h"
+#include "xt-count.h"
 #include "xt-job-private.h"
 #include "xt-step.h"
 
@@ -29,18 +30,12 @@ typedef struct {
     const XtLayout **layouts;
 } Footers;
 
-static void add_count(gint64 *total, gint64 more)
-{
-    if (*total < 0 || more < 0 || __builtin_add_overflow(*total, more, total))
-        *total = -1;
-}
-
 void xt_totals_add(XtTotals *totals, const XtTotals *more)
 {
-    add_count(&totals->files, more->files);
-    add_count(&totals->bytes, more->bytes);
-    add_count(&totals->rows, more->rows);
-    add_count(&totals->deleted_rows, more->deleted_rows);
+    xt_count_add(&totals->files, more->files);
+    xt_count_add(&totals->bytes, more->bytes);
+    xt_count_add(&totals->rows, more->rows);
+    xt_count_add(&totals->deleted_rows, more->deleted_rows);
 }
 
 void xt_totals_add_file(XtTotals *totals, const XtFile *file)

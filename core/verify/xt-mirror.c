@@ -74,7 +74,7 @@ static gboolean open_mirror(const XtSite *site, XtMirror *mirror, gboolean is_na
     return open_tables(site, mirror, &mirror->error) || !mirror->target || mirror->target->owner != XT_OWNER_NONE;
 }
 
-GPtrArray *xt_mirrors_open(const XtSite *site, gboolean only_named)
+GPtrArray *xt_mirrors_open(const XtSite *site)
 {
     g_auto(GStrv) names = xt_loader_names(XT_PLUGIN_FORMAT);
     GPtrArray *mirrors = g_ptr_array_new_with_free_func(mirror_free);
@@ -83,7 +83,7 @@ GPtrArray *xt_mirrors_open(const XtSite *site, gboolean only_named)
         gboolean is_named = g_strv_contains((const char *const *)site->targets, *name);
         XtMirror *mirror;
 
-        if (strcmp(*name, site->format->format) == 0 || (only_named && !is_named))
+        if (strcmp(*name, site->format->format) == 0 || (*site->targets && !is_named))
             continue;
         mirror = g_new0(XtMirror, 1);
         *mirror = (XtMirror){ g_strdup(*name), .behind = -1 };

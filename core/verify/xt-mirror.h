@@ -21,7 +21,7 @@ typedef struct {
     gboolean is_alien; /* it was synced from another table, or from this one before it was recreated */
 } XtMirror;
 
-/* Returns: (transfer full): of XtMirror: each format that the request names as a target and, unless @only_named, each
- * other that is there. Call it before the source is opened, so that none is ahead of it. */
-GPtrArray *xt_mirrors_open(const XtSite *site, gboolean only_named);
+/* Returns: (transfer full): of XtMirror: each format that the request names as a target, or if it names none, each
+ * that is there. Call it before the source is opened, so that none is ahead of it. */
+GPtrArray *xt_mirrors_open(const XtSite *site);
 gboolean xt_mirror_relate(XtMirror *mirror, XtSource *source, GError **error) XT_CHECKED;

@@ -64,12 +64,17 @@ const char *xt_verdict_name(XtVerdict verdict)
     return names[verdict];
 }
 
-void xt_totals_write(XtJsonWriter *json, const XtTotals *totals)
+void xt_totals_write_amounts(XtJsonWriter *json, const XtTotals *totals)
 {
-    xt_result_write_count(json, "files", totals->files);
     xt_result_write_count(json, "rows", totals->rows);
     xt_result_write_count(json, "deletedRows", totals->deleted_rows);
     xt_result_write_count(json, "bytes", totals->bytes);
+}
+
+void xt_totals_write(XtJsonWriter *json, const XtTotals *totals)
+{
+    xt_result_write_count(json, "files", totals->files);
+    xt_totals_write_amounts(json, totals);
 }
 
 static void write_finding(XtJsonWriter *json, const XtFinding *finding)

@@ -8,8 +8,9 @@ XtVerification *xt_verification_new(const XtRequest *request);
 /* Returns: (transfer none): a check that agrees, with nothing known. */
 XtFormatCheck *xt_verification_add(XtVerification *verification, const char *format, const char *root);
 void xt_verification_write(XtJsonWriter *json, const XtVerification *verification);
-/* The members "files", "rows", "deletedRows" and "bytes". */
+/* The members "rows", "deletedRows" and "bytes"; and the same after "files". */
+void xt_totals_write_amounts(XtJsonWriter *json, const XtTotals *totals);
 void xt_totals_write(XtJsonWriter *json, const XtTotals *totals);
 
-/* Verifies the table of a site that was found. With @only_named, formats other than its targets are left alone. */
-XtVerification *xt_verify_site(XtSite *site, gboolean only_named);
+/* Verifies the table of a site that was found. */
+XtVerification *xt_verify_site(XtSite *site);

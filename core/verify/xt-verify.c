@@ -132,10 +132,10 @@ static void check_mirror(const Verify *verify, XtMirror *mirror)
         check->remedy = g_strdup(choose_remedy(verify, mirror, is_behind(verify, mirror)));
 }
 
-static gboolean check_all(Verify *verify, gboolean only_named, GError **error)
+static gboolean check_all(Verify *verify, GError **error)
 {
     XtSite *site = verify->site;
-    g_autoptr(GPtrArray) mirrors = xt_mirrors_open(site, only_named);
+    g_autoptr(GPtrArray) mirrors = xt_mirrors_open(site);
     g_autoptr(XtSource) source = xt_site_open_source(site, error);
     g_autoptr(XtSnapshot) snapshot = source ? xt_snapshot_load(source, source->token, error) : NULL;
     g_autoptr(XtFindings) findings = xt_findings_new();
@@ -169,7 +169,7 @@ static void fail(XtVerification *verification, const GError *error)
     verification->verdict = xt_error_is(error, XT_ERROR_USAGE) ? XT_VERDICT_INVALID : XT_VERDICT_UNCHECKED;
 }
 
-XtVerification *xt_verify_site(XtSite *site, gboolean only_named)
+XtVerification *xt_verify_site(XtSite *site)
 {
     gint64 start = g_get_monotonic_time();
     XtVerification *result = xt_verification_new(site->request);
@@ -178,7 +178,7 @@ XtVerification *xt_verify_site(XtSite *site, gboolean only_named)
 
     if (!result->base_path)
         result->base_path = g_strdup(site->root);
-    if (!check_all(&verify, only_named, &error))
+    if (!check_all(&verify, &error))
         fail(result, error);
     for (guint i = 0; i < result->formats->len; i++)
         result->verdict = MAX(result->verdict, ((XtFormatCheck *)result->formats->pdata[i])->verdict);
@@ -191,7 +191,7 @@ XtVerification *xt_verify(XtContext *context, const XtRequest *request, XtEventF
     g_autoptr(XtJob) job = xt_job_new(context, request, on_event, data);
     g_auto(XtSite) site = { .job = job, .request = request };
     g_autoptr(GError) error = NULL;
-    XtVerification *result = xt_site_find(&site, &error) ? xt_verify_site(&site, FALSE) : xt_verification_new(request);
+    XtVerification *result = xt_site_find(&site, &error) ? xt_verify_site(&site) : xt_verification_new(request);
 
     if (error)
         fail(result, error);

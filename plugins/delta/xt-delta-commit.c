@@ -311,18 +311,39 @@ static gboolean write_held(XtCommit *commit, GError **error)
     return xt_spool_reader_check(reader, error);
 }
 
-static gboolean write_protocol(XtCommit *commit, GError **error)
+static void require_vectors(XtCommit *commit)
 {
     Commit *self = commit->data;
     XtJob *job = commit->target->job;
-    g_auto(XtBuffer) line = { 0 };
-    XtJsonWriter json = xt_json_writer(&line);
 
     if (self->has_vectors && !xt_delta_protocol_has(self->head.protocol, XT_DELTA_DELETION_VECTORS)) {
         xt_job_warn(job, "the Delta table now has deletion vectors, which need reader version 3: Delta Lake before "
                          "2.3 and the pyarrow engine of delta-rs can no longer read it");
         xt_delta_plan_require(job, &self->head, XT_DELTA_DELETION_VECTORS);
     }
+}
+
+gboolean xt_delta_commit_rehearse(XtCommit *commit, const XtFileList *files, GError **error)
+{
+    Commit *self = commit->data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+
+    for (guint i = 0; i < files->count; i++) {
+        note_place(commit, files->files[i]);
+        if (files->files[i]->mask)
+            self->has_vectors = TRUE;
+    }
+    require_vectors(commit);
+    return warn_about_places(commit, error);
+}
+
+static gboolean write_protocol(XtCommit *commit, GError **error)
+{
+    Commit *self = commit->data;
+    g_auto(XtBuffer) line = { 0 };
+    XtJsonWriter json = xt_json_writer(&line);
+
+    require_vectors(commit);
     write_action(&json, "protocol", self->head.protocol);
     return write_lines(commit, xt_buffer_view(&line), error);
 }

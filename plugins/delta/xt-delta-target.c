@@ -246,6 +246,7 @@ const XtTargetOps xt_delta_target_ops = {
     .plan = xt_delta_commit_plan,
     .remove = xt_delta_commit_remove,
     .add = xt_delta_commit_add,
+    .rehearse = xt_delta_commit_rehearse,
     .publish = xt_delta_commit_publish,
     .end = xt_delta_commit_end,
     .upkeep = xt_delta_upkeep,

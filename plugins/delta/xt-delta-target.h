@@ -29,5 +29,6 @@ gboolean xt_delta_commit_observe(XtCommit *commit, const XtFileList *files, GErr
 gboolean xt_delta_commit_plan(XtCommit *commit, GError **error);
 gboolean xt_delta_commit_remove(XtCommit *commit, const XtFileList *files, GError **error);
 gboolean xt_delta_commit_add(XtCommit *commit, const XtFileList *files, GError **error);
+gboolean xt_delta_commit_rehearse(XtCommit *commit, const XtFileList *files, GError **error);
 gboolean xt_delta_commit_publish(XtCommit *commit, GError **error);
 void xt_delta_commit_end(XtCommit *commit);

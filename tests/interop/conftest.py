@@ -51,6 +51,11 @@ def sync() -> Program:
 
 
 @pytest.fixture(scope="session")
+def verify(sync: Program) -> Program:
+    return sync.beside("xt-verify")
+
+
+@pytest.fixture(scope="session")
 def spark(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Spark]:
     session = Spark(tmp_path_factory.mktemp("spark"))
     yield session

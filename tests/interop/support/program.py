@@ -1,7 +1,8 @@
-"""Runs the built xt-sync."""
+"""Runs the built programs."""
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[3]
 SUCCESS = "Sync is successful for the following formats "
-DONE, FAILED, USAGE, REFUSED = range(4)
+DONE, FAILED, USAGE, REFUSED, BEHIND = range(5)
 TIMEOUT_SECONDS = 300
 
 # A sanitizer's own status is 1, which a test of bad input would take for the right answer.
@@ -30,6 +31,7 @@ class Run:
     status: int
     stdout: str
     stderr: str
+    program: str = "xt-sync"
 
     @property
     def json(self) -> Any:
@@ -56,13 +58,13 @@ class Run:
         return self._messages("warning")
 
     def _messages(self, level: str) -> list[str]:
-        prefix = f"xt-sync: {level}: "
+        prefix = f"{self.program}: {level}: "
         return [line.removeprefix(prefix) for line in self.stderr.splitlines() if line.startswith(prefix)]
 
 
 @dataclass(frozen=True)
 class Program:
-    """An xt-sync. A crash or a sanitizer's finding always fails the test."""
+    """An xt-sync, or one of the programs beside it. A crash or a sanitizer's finding always fails the test."""
 
     path: Path
     launcher: tuple[str, ...] = ()
@@ -74,6 +76,10 @@ class Program:
         if not path.is_file():
             raise FileNotFoundError(f"there is no {path}; run scripts/test, or set XT_SYNC")
         return Program(path)
+
+    def beside(self, name: str) -> "Program":
+        """Another program of the same build, such as xt-verify."""
+        return Program(self.path.with_name(name), self.launcher)
 
     def through(self, *launcher: str) -> "Program":
         """The same program, started by a command such as `prlimit`."""
@@ -106,8 +112,9 @@ def finish(process: "subprocess.Popen[str]", status: int | None = DONE) -> Run:
         process.kill()
         process.wait()
         raise
-    run = Run(process.returncode, stdout or "", stderr or "")
-    allowed = (DONE, FAILED, USAGE, REFUSED) if status is None else (status,)
+    program = re.search(r"\bxt-(verify|inspect)'", repr(process.args))
+    run = Run(process.returncode, stdout or "", stderr or "", f"xt-{program[1] if program else 'sync'}")
+    allowed = (DONE, FAILED, USAGE, REFUSED, BEHIND) if status is None else (status,)
     if run.status not in allowed or "Sanitizer" in run.stderr:
         raise AssertionError(f"exit status {run.status}, not {status}, from {process.args!r}\n{run.stderr}{run.stdout}")
     return run
