@@ -163,6 +163,9 @@ gboolean xt_delta_actions_locate(XtDeltaActions *actions, const char *root, GErr
         }
         action->location = xt_arena_copy(&actions->arena, xt_buffer_view(&scratch));
         action->key = xt_delta_key(action->location, &action->vector, &scratch);
+        /* To engines, a file under its relative and under its absolute path is two entries. */
+        if (xt_delta_path_is_absolute(action->path))
+            action->key.high = ~action->key.high;
     }
     return TRUE;
 }

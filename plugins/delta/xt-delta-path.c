@@ -3,6 +3,13 @@
 #include "xt-escape.h"
 #include "xt-utf8.h"
 
+gboolean xt_delta_path_is_absolute(XtView uri)
+{
+    const char *slash = uri.len > 0 ? memchr(uri.data, '/', uri.len) : NULL;
+
+    return slash && (slash == uri.text || slash[-1] == ':');
+}
+
 gboolean xt_delta_path_resolve(XtBuffer *out, const char *base, XtView uri, GError **error)
 {
     g_auto(XtBuffer) decoded = { 0 };
@@ -10,7 +17,7 @@ gboolean xt_delta_path_resolve(XtBuffer *out, const char *base, XtView uri, GErr
     if (uri.len == 0 || !memchr(uri.data, '%', uri.len))
         return xt_location_resolve(out, base, uri, error);
     /* An escaped colon must not turn the first folder into a scheme. */
-    if (uri.text[0] != '/' && !memmem(uri.data, uri.len, ":/", 2))
+    if (!xt_delta_path_is_absolute(uri))
         xt_buffer_put_text(&decoded, "./");
     xt_escape_decode_lenient(&decoded, uri);
     return xt_location_resolve(out, base, xt_buffer_view(&decoded), error);

@@ -6,3 +6,4 @@
 gboolean xt_delta_path_resolve(XtBuffer *out, const char *base, XtView uri, GError **error) XT_CHECKED;
 /* Appends the URI of @location. A removal must repeat its entry's spelling, so this may never change. */
 void xt_delta_path_spell(XtBuffer *out, const char *root, XtView location);
+gboolean xt_delta_path_is_absolute(XtView uri);
