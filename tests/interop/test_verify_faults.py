@@ -142,8 +142,6 @@ def test_a_maximum_cut_to_the_millisecond_is_no_fault_in_delta(sync, verify, tab
 
 def logged_in_hudi(sync, table, rows):
     """Returns a file whose statistics are alone in a log file."""
-    for filler in range(30):  # so that a stronger compression leaves room for the patch
-        rows = rows.append_column(f"filler{filler}", pa.array(["x"] * len(rows)))
     append_iceberg(table, rows.slice(0, 1))
     sync(table, "HUDI")
     earlier = set(table.glob("data/*.parquet"))

@@ -11,6 +11,7 @@ import fastavro
 
 Edit = Callable[[Any], object]
 HFILE_BLOCK_HEADER_BYTES = 33
+UNUSED_CHECKSUM_BYTES = 4
 SYNC_KEYS = ("XTABLE_METADATA", "xtkit.state")
 
 
@@ -99,6 +100,8 @@ def patch_hudi_statistics(table: Path, old: bytes, new: bytes) -> None:
         start = block.start() + HFILE_BLOCK_HEADER_BYTES
         end = block.start() + int.from_bytes(log[start - 4 : start], "big")
         if old in (content := gzip.decompress(log[start:end])):
+            end += UNUSED_CHECKSUM_BYTES  # the patched block may not compress as well
+            log[start - 4 : start] = (end - block.start()).to_bytes(4, "big")
             log[start:end] = _gzip_of_size(content.replace(old, new), end - start)
     assert log != original and len(old) == len(new)
     file.write_bytes(log)
