@@ -1,6 +1,7 @@
 cli_deps = [core_dep, json_dep, dependency('yaml-0.1', include_type: 'system')]
 cli_lib = static_library('xt-cli',
   'xt-arguments.c',
+  'xt-catalog-file.c',
   'xt-console.c',
   'xt-continuous.c',
   'xt-dataset.c',
@@ -13,7 +14,9 @@ cli_lib = static_library('xt-cli',
   'xt-runner.c',
   'xt-spelling.c',
   'xt-verdicts.c',
+  'xt-xtable-catalog.c',
   'xt-yaml.c',
+  'xt-yaml-keys.c',
   dependencies: cli_deps,
 )
 cli_dep = declare_dependency(link_with: cli_lib, include_directories: '.', dependencies: cli_deps)

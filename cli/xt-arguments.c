@@ -20,7 +20,8 @@ static const XtOption *find_option(const char *word, const char **value)
     for (const XtOption *option = xt_options; option < xt_options + XT_OPTION_COUNT; option++) {
         gboolean has_letter = option->letter && name[1] == option->letter;
 
-        if (xt_spelling_same(name, option->flag) || (has_letter && !name[2]))
+        if (xt_spelling_same(name, option->flag) || (option->alias && xt_spelling_same(name, option->alias)) ||
+            (has_letter && !name[2]))
             return option;
         if (has_letter && option->argument && g_ascii_isdigit(name[2])) {
             *value = word + 2;
@@ -62,8 +63,6 @@ static gboolean set_flag(XtSettings *settings, const XtOption *option, const cha
     g_autofree char *joined =
         earlier && option->traits & XT_OPTION_LIST ? g_strconcat(earlier, ",", value, NULL) : NULL;
 
-    if (option->traits & XT_OPTION_UNSUPPORTED)
-        return xt_fail(error, XT_ERROR_USAGE, "--%s is not supported: %s", option->flag, option->help);
     if (earlier && !joined && option->argument && !(option->traits & XT_OPTION_MAP) && !g_str_equal(earlier, value))
         return xt_fail(error, XT_ERROR_USAGE, "--%s is given twice, as '%s' and '%s'", option->flag, earlier, value);
     if (xt_settings_set(settings, id, joined ? joined : value, error))
@@ -143,15 +142,36 @@ static gboolean check_beside_file(XtArguments *arguments, GError **error)
     return TRUE;
 }
 
+/* Such a file says in its own way what the flags for tables and catalogs would. */
+static gboolean check_beside_xtable_file(const XtSettings *settings, XtOptionId file, GError **error)
+{
+    for (XtOptionId id = 0; settings->values[file] && id < XT_OPTION_COUNT; id++) {
+        gboolean names_tables = xt_options[id].traits & (XT_OPTION_NOT_WITH_FILE | XT_OPTION_IGNORED_BY_FILE) ||
+                                id == XT_OPTION_DATASETCONFIG || id == XT_OPTION_ICEBERG_CATALOG_CONFIG;
+
+        if (settings->values[id] && (id == XT_OPTION_CATALOG || id == XT_OPTION_REGISTER_AS || id == XT_OPTION_TABLE ||
+                                     (names_tables && file == XT_OPTION_CATALOG_SYNC_CONFIG)))
+            return xt_fail(error, XT_ERROR_USAGE, "--%s cannot be combined with --%s", xt_options[id].flag,
+                           xt_options[file].flag);
+    }
+    return TRUE;
+}
+
 static gboolean check_combination(XtArguments *arguments, GError **error)
 {
     const XtSettings *settings = &arguments->settings;
 
     if (xt_settings_is_on(settings, XT_OPTION_QUIET) && xt_settings_is_on(settings, XT_OPTION_VERBOSE))
         return xt_fail(error, XT_ERROR_USAGE, "--quiet cannot be combined with --verbose");
+    if (!check_beside_xtable_file(settings, XT_OPTION_CATALOG_SYNC_CONFIG, error) ||
+        !check_beside_xtable_file(settings, XT_OPTION_ICEBERG_CATALOG_CONFIG, error))
+        return FALSE;
+    if (settings->values[XT_OPTION_CONVERTERS_CONFIG])
+        g_ptr_array_add(arguments->warnings,
+                        g_strdup("--convertersConfig is ignored: formats come from plugins, not from Java classes"));
     if (settings->values[XT_OPTION_DATASETCONFIG])
         return check_beside_file(arguments, error);
-    if (settings->program == XT_PROGRAM_INSPECT)
+    if (settings->program == XT_PROGRAM_INSPECT || settings->values[XT_OPTION_CATALOG_SYNC_CONFIG])
         return TRUE;
     if (!settings->values[XT_OPTION_BASEPATH] && !settings->values[XT_OPTION_TABLE])
         return xt_fail(error, XT_ERROR_USAGE,

@@ -4,8 +4,6 @@
 #include "xt-yaml.h"
 
 #define DATASETS_KEY "datasets"
-/* Aliases repeat text for free, so what they expand to needs a bound of its own. */
-#define MAX_EXPANDED_BYTES ((gsize)64 << 20)
 
 typedef struct {
     const XtSettings *flags;
@@ -15,27 +13,6 @@ typedef struct {
     GHashTable *ignored_keys; /* each is warned about once, however many datasets have it */
     gsize expanded;
 } Reader;
-
-static const char *kind_name(const XtYamlNode *node)
-{
-    static const char *const names[] = {
-        [XT_YAML_NULL] = "nothing",
-        [XT_YAML_SCALAR] = "a single value",
-        [XT_YAML_LIST] = "a list",
-        [XT_YAML_MAPPING] = "a mapping",
-    };
-
-    return names[node->kind];
-}
-
-static gboolean expand(Reader *reader, gsize bytes, gsize line, GError **error)
-{
-    reader->expanded += bytes + 1;
-    if (reader->expanded > MAX_EXPANDED_BYTES)
-        return xt_yaml_fail(error, line, "the settings add up to more than %zu MB; split the file",
-                            MAX_EXPANDED_BYTES >> 20);
-    return TRUE;
-}
 
 static gboolean read_unknown_key(Reader *reader, const XtYamlItem *item, GError **error)
 {
@@ -70,8 +47,9 @@ static gboolean put_value(Reader *reader, const XtOption *option, const XtYamlNo
         const XtYamlNode *item = is_list ? value->items[i].value : value;
 
         if (!item->text)
-            return xt_yaml_fail(error, item->line, "%s: expected text, but found %s", option->key, kind_name(item));
-        if (!expand(reader, strlen(item->text), value->line, error))
+            return xt_yaml_fail(error, item->line, "%s: expected text, but found %s", option->key,
+                                xt_yaml_kind_name(item->kind));
+        if (!xt_yaml_expand(&reader->expanded, strlen(item->text), value->line, error))
             return FALSE;
         if (item->kind == XT_YAML_SCALAR)
             xt_buffer_printf(out, "%s%s", out->len ? "," : "", item->text);
@@ -88,15 +66,18 @@ static gboolean read_map(Reader *reader, const XtOption *option, const XtYamlNod
                          GError **error)
 {
     if (map->kind != XT_YAML_MAPPING && map->kind != XT_YAML_NULL)
-        return xt_yaml_fail(error, map->line, "%s: expected a mapping, but found %s", option->key, kind_name(map));
+        return xt_yaml_fail(error, map->line, "%s: expected a mapping, but found %s", option->key,
+                            xt_yaml_kind_name(map->kind));
     for (gsize i = 0; i < map->count; i++) {
         const XtYamlNode *key = map->items[i].key, *value = map->items[i].value;
         const char *earlier = settings->values[option - xt_options];
 
         if (!value->text)
-            return xt_yaml_fail(error, value->line, "%s: expected text, but found %s", key->text, kind_name(value));
-        if (!expand(reader, strlen(key->text) + strlen(value->text) + (earlier ? strlen(earlier) : 0), key->line,
-                    error))
+            return xt_yaml_fail(error, value->line, "%s: expected text, but found %s", key->text,
+                                xt_yaml_kind_name(value->kind));
+        if (!xt_yaml_expand(&reader->expanded,
+                            strlen(key->text) + strlen(value->text) + (earlier ? strlen(earlier) : 0), key->line,
+                            error))
             return FALSE;
         if (value->kind == XT_YAML_SCALAR)
             xt_settings_add_pair(settings, (XtOptionId)(option - xt_options), key->text, value->text);
@@ -109,7 +90,7 @@ static gboolean read_setting(Reader *reader, const XtYamlItem *item, XtSettings 
     g_auto(XtBuffer) value = { 0 };
     const XtOption *option = xt_options;
 
-    if (!expand(reader, strlen(item->key->text), item->key->line, error))
+    if (!xt_yaml_expand(&reader->expanded, strlen(item->key->text), item->key->line, error))
         return FALSE;
     while (option->key && !g_str_equal(option->key, item->key->text))
         option++;
@@ -145,7 +126,7 @@ static gboolean add_dataset(Reader *reader, const XtSettings *own, gsize line, G
         return FALSE;
     }
     g_ptr_array_add(reader->datasets, dataset);
-    return expand(reader, strlen(dataset->fingerprint), line, error);
+    return xt_yaml_expand(&reader->expanded, strlen(dataset->fingerprint), line, error);
 }
 
 static gboolean read_dataset(Reader *reader, const XtYamlNode *node, GError **error)
@@ -154,7 +135,7 @@ static gboolean read_dataset(Reader *reader, const XtYamlNode *node, GError **er
 
     if (node->kind != XT_YAML_MAPPING)
         return xt_yaml_fail(error, node->line, "expected a dataset, as in '- tableBasePath: PATH', but found %s",
-                            kind_name(node));
+                            xt_yaml_kind_name(node->kind));
     for (const XtYamlItem *item = node->items; item < node->items + node->count; item++) {
         if (g_str_equal(item->key->text, DATASETS_KEY))
             return xt_yaml_fail(error, item->key->line, "'datasets' belongs at the top level");
@@ -170,7 +151,7 @@ static gboolean read_root(Reader *reader, const XtYamlNode *root, GError **error
 
     if (root->kind != XT_YAML_MAPPING)
         return xt_yaml_fail(error, root->line, "expected the keys targetFormats and datasets, but found %s",
-                            kind_name(root));
+                            xt_yaml_kind_name(root->kind));
     for (const XtYamlItem *item = root->items; item < root->items + root->count; item++) {
         if (g_str_equal(item->key->text, DATASETS_KEY))
             list = item->value;

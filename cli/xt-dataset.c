@@ -1,5 +1,7 @@
 #include "xt-dataset.h"
 
+#include "xt-xtable-catalog.h"
+
 static gboolean goes_to_request(const XtOption *option)
 {
     return (option->key || option->traits & XT_OPTION_FOR_INSPECT) && !(option->traits & XT_OPTION_NO_EFFECT);
@@ -63,6 +65,15 @@ gboolean xt_settings_is_on(const XtSettings *settings, XtOptionId id)
     return g_strcmp0(settings->values[id], "true") == 0;
 }
 
+gsize xt_settings_size(const XtSettings *settings)
+{
+    gsize size = 0;
+
+    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++)
+        size += settings->values[id] ? strlen(settings->values[id]) : 0;
+    return size;
+}
+
 void xt_settings_clear(XtSettings *settings)
 {
     for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++)
@@ -99,7 +110,14 @@ XtRequest *xt_settings_to_request(const XtSettings *settings, GError **error)
     return g_steal_pointer(&request);
 }
 
-XtDataset *xt_dataset_new(const XtSettings *settings, GError **error)
+static void put_fingerprint(XtBuffer *out, const XtSettings *settings)
+{
+    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++)
+        if (settings->values[id] && goes_to_request(&xt_options[id]))
+            xt_buffer_printf(out, "%s=%s\n", xt_options[id].flag, settings->values[id]);
+}
+
+XtDataset *xt_dataset_new_with_catalogs(const XtSettings *settings, const GPtrArray *catalogs, GError **error)
 {
     const char *path = settings->values[XT_OPTION_BASEPATH];
     g_autoptr(XtDataset) dataset = g_atomic_rc_box_new0(XtDataset);
@@ -107,12 +125,31 @@ XtDataset *xt_dataset_new(const XtSettings *settings, GError **error)
 
     if (!(dataset->request = xt_settings_to_request(settings, error)) || !xt_request_check(dataset->request, error))
         return NULL;
-    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++)
-        if (settings->values[id] && goes_to_request(&xt_options[id]))
-            xt_buffer_printf(&fingerprint, "%s=%s\n", xt_options[id].flag, settings->values[id]);
+    put_fingerprint(&fingerprint, settings);
+    for (guint i = 0; i < catalogs->len; i++) {
+        g_autoptr(XtRequest) catalog = xt_settings_to_request(catalogs->pdata[i], error);
+
+        if (!catalog)
+            return NULL;
+        xt_request_add_catalog(dataset->request, catalog);
+        put_fingerprint(&fingerprint, catalogs->pdata[i]);
+    }
     dataset->label = g_strdup(path ? path : settings->values[XT_OPTION_TABLE]);
     dataset->fingerprint = g_strdup(xt_buffer_text(&fingerprint));
     return g_steal_pointer(&dataset);
+}
+
+XtDataset *xt_dataset_new(const XtSettings *settings, GError **error)
+{
+    g_autoptr(GPtrArray) catalogs = g_ptr_array_new();
+    g_auto(XtSettings) table = { 0 }, entry = { 0 };
+
+    xt_settings_inherit(&table, settings);
+    if (settings->values[XT_OPTION_ICEBERG_CATALOG_CONFIG] && !xt_xtable_use_iceberg_catalog(&table, &entry, error))
+        return NULL;
+    if (entry.values[XT_OPTION_CATALOG])
+        g_ptr_array_add(catalogs, &entry);
+    return xt_dataset_new_with_catalogs(&table, catalogs, error);
 }
 
 XtDataset *xt_dataset_new_for_table(const XtDataset *all, const char *table, GError **error)

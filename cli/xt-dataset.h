@@ -19,6 +19,8 @@ XtRequest *xt_settings_to_request(const XtSettings *settings, GError **error);
 /* Takes over from @defaults what @settings does not say. */
 void xt_settings_inherit(XtSettings *settings, const XtSettings *defaults);
 gboolean xt_settings_is_on(const XtSettings *settings, XtOptionId id);
+/* Returns: the bytes of all its values. */
+gsize xt_settings_size(const XtSettings *settings);
 void xt_settings_clear(XtSettings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtSettings, xt_settings_clear)
 
@@ -31,6 +33,8 @@ typedef struct {
 
 /* Returns: (transfer full): NULL with XT_ERROR_USAGE if @settings name no table, or do not agree. */
 XtDataset *xt_dataset_new(const XtSettings *settings, GError **error);
+/* The same, for a table that is also published as each XtSettings of @catalogs says. */
+XtDataset *xt_dataset_new_with_catalogs(const XtSettings *settings, const GPtrArray *catalogs, GError **error);
 /* Returns: (transfer full): the same as @all, which stands for a namespace, for one of its tables. */
 XtDataset *xt_dataset_new_for_table(const XtDataset *all, const char *table, GError **error);
 XtDataset *xt_dataset_ref(XtDataset *dataset);

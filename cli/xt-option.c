@@ -71,6 +71,13 @@ const XtOption xt_options[XT_OPTION_COUNT] = {
     [XT_OPTION_WITH_STATS] = { "with-stats", NULL, NULL, "the statistics of each file too", INSPECT },
 
     [XT_OPTION_DATASETCONFIG] = { "datasetconfig", NULL, "FILE", "take the tables of a YAML file", SYNC | VERIFY, 'd' },
+    [XT_OPTION_CATALOG_SYNC_CONFIG] = { "catalogSyncConfig", NULL, "FILE",
+                                        "take the tables and catalogs of XTable's file", SYNC | VERIFY,
+                                        .alias = "catalogConfig" },
+    [XT_OPTION_ICEBERG_CATALOG_CONFIG] = { "icebergCatalogConfig", NULL, "FILE",
+                                           "XTable's file for the catalog of Iceberg tables", SYNC | VERIFY, 'i' },
+    [XT_OPTION_CONVERTERS_CONFIG] = { "convertersConfig", NULL, "FILE", "does nothing; XTable has it", SYNC | VERIFY,
+                                      'c' },
     [XT_OPTION_CONTINUOUS] = { "continuousMode", NULL, NULL, "keep syncing until SIGTERM or SIGINT", SYNC, 'm' },
     [XT_OPTION_INTERVAL] = { "continuousModeInterval", NULL, "SECONDS", "time from one round to the next (5)", SYNC,
                              't' },
@@ -80,11 +87,6 @@ const XtOption xt_options[XT_OPTION_COUNT] = {
     [XT_OPTION_VERBOSE] = { "verbose", NULL, NULL, "say what was decided and done", .letter = 'v' },
     [XT_OPTION_VERSION] = { "version", NULL, NULL, "print the version" },
     [XT_OPTION_HELP] = { "help", NULL, NULL, "print this text", .letter = 'h' },
-
-    [XT_OPTION_CONVERTERS_CONFIG] = { "convertersConfig", NULL, "FILE", "formats come from plugins, not Java classes",
-                                      XT_OPTION_UNSUPPORTED, 'c' },
-    [XT_OPTION_CATALOG_CONFIG] = { "icebergCatalogConfig", NULL, "FILE", "Iceberg tables are found by their path",
-                                   XT_OPTION_UNSUPPORTED, 'i' },
 };
 
 /* Each stands above the first option from its own on that the help lists. */
@@ -175,7 +177,7 @@ void xt_option_put_help(XtProgram program, XtBuffer *out)
     xt_buffer_put_text(out, programs[program].usage);
     for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++) {
         heading = headings[id] ? headings[id] : heading;
-        if (xt_options[id].traits & XT_OPTION_UNSUPPORTED || !xt_option_is_for(&xt_options[id], program))
+        if (!xt_option_is_for(&xt_options[id], program))
             continue;
         if (heading)
             xt_buffer_printf(out, "\n%s:\n", g_steal_pointer(&heading));

@@ -49,6 +49,9 @@ typedef enum {
     XT_OPTION_WITH_STATS,
 
     XT_OPTION_DATASETCONFIG,
+    XT_OPTION_CATALOG_SYNC_CONFIG,
+    XT_OPTION_ICEBERG_CATALOG_CONFIG,
+    XT_OPTION_CONVERTERS_CONFIG,
     XT_OPTION_CONTINUOUS,
     XT_OPTION_INTERVAL,
     XT_OPTION_THREADS,
@@ -58,8 +61,6 @@ typedef enum {
     XT_OPTION_VERSION,
     XT_OPTION_HELP,
 
-    XT_OPTION_CONVERTERS_CONFIG,
-    XT_OPTION_CATALOG_CONFIG,
     XT_OPTION_COUNT,
 } XtOptionId;
 
@@ -68,12 +69,11 @@ typedef enum {
     XT_OPTION_NOT_WITH_FILE = 1 << 1,   /* as a flag beside --datasetconfig, an error */
     XT_OPTION_IGNORED_BY_FILE = 1 << 2, /* as a flag beside --datasetconfig, ignored, as XTable does */
     XT_OPTION_NO_EFFECT = 1 << 3,       /* accepted for XTable's sake */
-    XT_OPTION_UNSUPPORTED = 1 << 4,     /* a flag of XTable that we reject; its help says why */
-    XT_OPTION_MAP = 1 << 5,             /* KEY=VALUE, repeated, or a YAML mapping. Its values may be secrets */
+    XT_OPTION_MAP = 1 << 4,             /* KEY=VALUE, repeated, or a YAML mapping. Its values may be secrets */
     /* Any other option is for all programs. They all accept those with a key, so that one file serves each. */
-    XT_OPTION_FOR_SYNC = 1 << 6,
-    XT_OPTION_FOR_VERIFY = 1 << 7,
-    XT_OPTION_FOR_INSPECT = 1 << 8,
+    XT_OPTION_FOR_SYNC = 1 << 5,
+    XT_OPTION_FOR_VERIFY = 1 << 6,
+    XT_OPTION_FOR_INSPECT = 1 << 7,
 } XtOptionTraits;
 
 typedef struct {
@@ -82,7 +82,8 @@ typedef struct {
     const char *argument; /* its name in the help; NULL for a switch */
     const char *help;
     XtOptionTraits traits;
-    char letter; /* the short flag, or 0 */
+    char letter;       /* the short flag, or 0 */
+    const char *alias; /* another name of the flag, or NULL */
 } XtOption;
 
 extern const XtOption xt_options[XT_OPTION_COUNT];

@@ -2,58 +2,101 @@
 
 #include <sys/stat.h>
 
+#include "xt-catalog-file.h"
 #include "xt-dataset-file.h"
+#include "xt-xtable-catalog.h"
 
-static gboolean load_flags(XtRoster *roster, GError **error)
+/* Reads the file of the flag @id, if that is given. Stores read only files, so a pipe, as in `-d <(envsubst <in.yaml)`,
+ * is read here: once, and then its @earlier content stays. */
+static gboolean read_content(const XtRoster *roster, XtOptionId id, GBytes *earlier, GBytes **content, GError **error)
 {
-    XtDataset *dataset = xt_dataset_new(roster->flags, error);
-
-    if (!dataset)
-        return FALSE;
-    roster->declared = xt_dataset_array_new();
-    g_ptr_array_add(roster->declared, dataset);
-    return TRUE;
-}
-
-/* Returns: (transfer full). Stores read only files, so a pipe, as in `-d <(envsubst <in.yaml)`, is read here: once. */
-static GBytes *read_content(const XtRoster *roster, const char *path, GError **error)
-{
-    g_autoptr(XtRequest) settings = xt_settings_to_request(roster->flags, error);
+    const char *path = roster->flags->values[id];
+    g_autoptr(XtRequest) settings = NULL;
     struct stat status;
     char *text = NULL;
     gsize len = 0;
 
-    if (!settings)
-        return NULL;
+    if (!path)
+        return TRUE;
+    if (!(settings = xt_settings_to_request(roster->flags, error)))
+        return FALSE;
     if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
-        return xt_read(roster->context, settings, path, error);
-    if (roster->content)
-        return g_bytes_ref(roster->content);
-    return g_file_get_contents(path, &text, &len, error) ? g_bytes_new_take(text, len) : NULL;
+        *content = xt_read(roster->context, settings, path, error);
+    else if (earlier)
+        *content = g_bytes_ref(earlier);
+    else if (g_file_get_contents(path, &text, &len, error))
+        *content = g_bytes_new_take(text, len);
+    if (!*content)
+        g_prefix_error(error, "--%s: ", xt_options[id].flag);
+    return *content != NULL;
 }
 
-static gboolean load_file(XtRoster *roster, const char *path, GError **error)
+static gboolean is_unchanged(GBytes *content, GBytes *earlier)
 {
-    g_autoptr(GBytes) content = read_content(roster, path, error);
+    return !content || g_bytes_equal(content, earlier);
+}
+
+static GPtrArray *parse_flags(const XtSettings *flags, GError **error)
+{
+    XtDataset *dataset = xt_dataset_new(flags, error);
+    GPtrArray *datasets = dataset ? xt_dataset_array_new() : NULL;
+
+    if (dataset)
+        g_ptr_array_add(datasets, dataset);
+    return datasets;
+}
+
+static GPtrArray *parse_file(const XtRoster *roster, XtOptionId id, GBytes *content, const XtSettings *flags,
+                             GError **error)
+{
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *datasets = id == XT_OPTION_DATASETCONFIG
+                              ? xt_dataset_file_parse(xt_view_of_bytes(content), flags, warnings, error)
+                              : xt_catalog_file_parse(xt_view_of_bytes(content), flags, error);
+
+    if (!datasets)
+        g_prefix_error(error, "%s, ", flags->values[id]);
+    for (guint i = 0; datasets && i < warnings->len; i++)
+        xt_console_say(roster->console, XT_LEVEL_WARNING, NULL, "%s, %s", flags->values[id],
+                       (const char *)warnings->pdata[i]);
+    return datasets;
+}
+
+static gboolean add_iceberg_catalog(XtSettings *flags, GBytes *content, GError **error)
+{
+    g_auto(XtSettings) catalog = { 0 };
+
+    if (content && !xt_xtable_read_iceberg_catalog(xt_view_of_bytes(content), &catalog, error)) {
+        g_prefix_error(error, "%s, ", flags->values[XT_OPTION_ICEBERG_CATALOG_CONFIG]);
+        return FALSE;
+    }
+    xt_settings_inherit(flags, &catalog);
+    return TRUE;
+}
+
+static gboolean load_declared(XtRoster *roster, GError **error)
+{
+    XtOptionId id =
+        roster->flags->values[XT_OPTION_CATALOG_SYNC_CONFIG] ? XT_OPTION_CATALOG_SYNC_CONFIG : XT_OPTION_DATASETCONFIG;
+    g_auto(XtSettings) flags = { .program = roster->flags->program };
+    g_autoptr(GBytes) content = NULL;
+    g_autoptr(GBytes) catalog_content = NULL;
     GPtrArray *datasets;
 
-    if (!content) {
-        g_prefix_error(error, "--datasetconfig: ");
+    if (!read_content(roster, id, roster->content, &content, error) ||
+        !read_content(roster, XT_OPTION_ICEBERG_CATALOG_CONFIG, roster->catalog_content, &catalog_content, error))
         return FALSE;
-    }
-    if (roster->content && g_bytes_equal(content, roster->content))
+    if (roster->declared && is_unchanged(content, roster->content) &&
+        is_unchanged(catalog_content, roster->catalog_content))
         return TRUE;
-    datasets = xt_dataset_file_parse(xt_view_of_bytes(content), roster->flags, warnings, error);
-    if (!datasets) {
-        g_prefix_error(error, "%s, ", path);
+    xt_settings_inherit(&flags, roster->flags);
+    if (!add_iceberg_catalog(&flags, catalog_content, error) ||
+        !(datasets = content ? parse_file(roster, id, content, &flags, error) : parse_flags(&flags, error)))
         return FALSE;
-    }
-    for (guint i = 0; i < warnings->len; i++)
-        xt_console_say(roster->console, XT_LEVEL_WARNING, NULL, "%s, %s", path, (const char *)warnings->pdata[i]);
     xt_roster_clear(roster);
     roster->declared = datasets;
     roster->content = g_steal_pointer(&content);
+    roster->catalog_content = g_steal_pointer(&catalog_content);
     return TRUE;
 }
 
@@ -97,9 +140,7 @@ static void list_tables(XtRoster *roster)
 
 gboolean xt_roster_load(XtRoster *roster, GError **error)
 {
-    const char *path = roster->flags->values[XT_OPTION_DATASETCONFIG];
-
-    if (!(path ? load_file(roster, path, error) : roster->declared || load_flags(roster, error)))
+    if (!load_declared(roster, error))
         return FALSE;
     list_tables(roster);
     return TRUE;
@@ -111,4 +152,5 @@ void xt_roster_clear(XtRoster *roster)
     g_clear_pointer(&roster->declared, g_ptr_array_unref);
     g_clear_pointer(&roster->unlisted, g_free);
     g_clear_pointer(&roster->content, g_bytes_unref);
+    g_clear_pointer(&roster->catalog_content, g_bytes_unref);
 }

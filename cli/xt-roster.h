@@ -8,10 +8,11 @@ typedef struct {
     const XtSettings *flags;
     XtContext *context;
     XtConsole *console;
-    GPtrArray *datasets; /* of XtDataset, one for each table; NULL until a load has succeeded */
-    char *unlisted;      /* why the tables of some namespace are not among them, or NULL */
-    GPtrArray *declared; /* the datasets as they were written */
-    GBytes *content;     /* of the file that they came from */
+    GPtrArray *datasets;     /* of XtDataset, one for each table; NULL until a load has succeeded */
+    char *unlisted;          /* why the tables of some namespace are not among them, or NULL */
+    GPtrArray *declared;     /* the datasets as they were written */
+    GBytes *content;         /* of the file that they came from */
+    GBytes *catalog_content; /* of --icebergCatalogConfig */
 } XtRoster;
 
 /* Reads the file again, and gives its warnings if it has changed, and lists each namespace again. On failure the

@@ -30,6 +30,22 @@ struct XtYamlNode {
  * starts with "line N: ". */
 const XtYamlNode *xt_yaml_parse(XtView text, XtArena *arena, GError **error);
 
+/* "a list", and so on. */
+const char *xt_yaml_kind_name(XtYamlKind kind);
+/* Aliases repeat text for free, so what they expand to needs a bound of its own. Adds @bytes to @total, and fails once
+ * that is too much. */
+gboolean xt_yaml_expand(gsize *total, gsize bytes, gsize line, GError **error) XT_CHECKED;
+
+typedef struct {
+    const char *name;
+    XtYamlKind kind;
+    const XtYamlNode **value; /* (out) (optional): NULL if the key is missing, null or blank */
+    gboolean is_required;
+} XtYamlKey;
+
+/* Reads a mapping that may have no other keys than @keys, which end with a NULL name. */
+gboolean xt_yaml_read_keys(const XtYamlNode *node, const XtYamlKey *keys, GError **error) XT_CHECKED;
+
 /* Like xt_fail(), for a mistake at @line. */
 #define xt_yaml_fail(error, line, ...) (xt_yaml_set_error((error), (line), __VA_ARGS__), xt_false())
 void xt_yaml_set_error(GError **error, gsize line, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -10,6 +10,7 @@ core_sources = files(
   'catalog/xt-describe.c',
   'catalog/xt-entry.c',
   'catalog/xt-link.c',
+  'catalog/xt-listed-folders.c',
   'catalog/xt-name.c',
   'catalog/xt-partitions.c',
   'catalog/xt-pin.c',

@@ -56,11 +56,13 @@ void xt_catalog_entry_free(XtCatalogEntry *entry)
     g_free(entry);
 }
 
-/* Hive's notation has no quoting, so a member's name keeps only what cannot be taken for punctuation. */
+/* Hive's notation has no quoting, so a member's name keeps only what Spark's parser takes for a word. */
 static void put_member_name(XtBuffer *out, const char *name)
 {
+    if (!g_ascii_isalpha(*name) && *name != '_')
+        xt_buffer_put_byte(out, '_');
     for (const char *c = name; *c; c++)
-        xt_buffer_put_byte(out, g_ascii_isalnum(*c) || (guchar)*c >= 0x80 ? (guint8)*c : '_');
+        xt_buffer_put_byte(out, g_ascii_isalnum(*c) ? (guint8)*c : '_');
 }
 
 static void put_type(XtBuffer *out, const XtField *field)

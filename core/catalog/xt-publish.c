@@ -9,6 +9,7 @@
 #include "xt-properties.h"
 
 #define MAX_ROUNDS 100
+#define MAX_LOST_ANSWERS 3
 #define LONGEST_PAUSE_US 200000
 /* Of the rest of the entry as we wrote it, since catalogs respell columns. */
 #define DIGEST_KEY XT_CATALOG_KEY_PREFIX "digest"
@@ -22,7 +23,7 @@ typedef struct {
     char *holder;
     XtCatalogEntry *loaded, *wanted;
     gboolean replaces; /* @loaded has to go */
-    XtTarget *target;
+    XtTarget *target;  /* NULL for a source */
     XtSource *table;
     XtSnapshot *snapshot;
 } Round;
@@ -74,13 +75,19 @@ static XtTarget *open_target(const Round *round, GError **error)
     return xt_target_open(publication->format, &settings, error);
 }
 
-static gboolean load_table(Round *round, GError **error)
+static XtSource *open_table(const Round *round, GError **error)
 {
     const XtPublication *publication = round->publication;
     const XtSource settings = { .job = round->catalog->job, .location = publication->root };
 
-    return (round->target = open_target(round, error)) &&
-           (round->table = xt_source_open(publication->format, &settings, error)) &&
+    return publication->source_site ? xt_site_open_source(publication->source_site, error)
+                                    : xt_source_open(publication->format, &settings, error);
+}
+
+static gboolean load_table(Round *round, GError **error)
+{
+    return (round->publication->source_site || (round->target = open_target(round, error))) &&
+           (round->table = open_table(round, error)) &&
            (round->snapshot = xt_snapshot_load(round->table, round->table->token, error));
 }
 
@@ -109,23 +116,55 @@ static char *digest_of(const XtCatalogEntry *entry)
     return xt_digest_text(xt_digest(xt_buffer_view(&text)));
 }
 
-static gboolean have_same_columns(const GPtrArray *a, const GPtrArray *b)
+static gboolean have_same_columns(const GPtrArray *a, const GPtrArray *b, gboolean with_types)
 {
     for (guint i = 0; i < MIN(a->len, b->len); i++) {
         const XtCatalogColumn *left = a->pdata[i], *right = b->pdata[i];
         g_autofree char *left_name = g_utf8_casefold(left->name, -1), *right_name = g_utf8_casefold(right->name, -1);
 
-        if (strcmp(left_name, right_name) != 0)
+        if (strcmp(left_name, right_name) != 0 || (with_types && g_ascii_strcasecmp(left->type, right->type) != 0))
             return FALSE;
     }
     return a->len == b->len;
+}
+
+/* People describe columns in the catalog, where the source says nothing of them. */
+static void keep_comments(const GPtrArray *loaded, GPtrArray *wanted)
+{
+    g_autoptr(GHashTable) comments = xt_properties_new();
+
+    for (guint i = 0; i < loaded->len; i++) {
+        const XtCatalogColumn *column = loaded->pdata[i];
+
+        xt_properties_set(comments, column->name, column->comment);
+    }
+    for (guint i = 0; i < wanted->len; i++) {
+        XtCatalogColumn *column = wanted->pdata[i];
+
+        if (!column->comment)
+            column->comment = g_strdup(g_hash_table_lookup(comments, column->name));
+    }
+}
+
+/* Takes @failure. A refusal to change the loaded entry stands, unless the entry may be replaced. */
+static gboolean resort_to_replacing(Round *round, GError *failure, GError **error)
+{
+    g_autoptr(GError) cause = failure;
+
+    if (!round->loaded || round->replaces || !xt_error_is(cause, XT_ERROR_REFUSED)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return FALSE;
+    }
+    round->replaces = TRUE;
+    return round->publication->force ||
+           xt_fail(error, XT_ERROR_REFUSED, "%s; pass --force to replace the entry", cause->message);
 }
 
 static gboolean describe(Round *round, GError **error)
 {
     const XtPublication *publication = round->publication;
     const XtCatalogEntry *current = round->replaces ? NULL : round->loaded;
-    g_autoptr(GError) failure = NULL;
+    GError *failure = NULL;
 
     xt_catalog_entry_free(round->wanted);
     round->wanted = xt_catalog_entry_new();
@@ -134,30 +173,30 @@ static gboolean describe(Round *round, GError **error)
         xt_properties_set(round->wanted->parameters, XT_CATALOG_ROOT_KEY, publication->root);
         g_hash_table_insert(round->wanted->parameters, g_strdup(DIGEST_KEY), digest_of(round->wanted));
         /* No catalog lets partition keys change. */
-        round->replaces |= current && !have_same_columns(current->partition_keys, round->wanted->partition_keys);
+        round->replaces |= current && !have_same_columns(current->partition_keys, round->wanted->partition_keys, TRUE);
+        if (current)
+            keep_comments(current->columns, round->wanted->columns);
         return TRUE;
     }
-    if (!current || !xt_error_is(failure, XT_ERROR_REFUSED)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return FALSE;
-    }
-    round->replaces = TRUE;
-    return publication->force
-               ? describe(round, error)
-               : xt_fail(error, XT_ERROR_REFUSED, "%s; pass --force to replace the entry", failure->message);
+    return resort_to_replacing(round, failure, error) && describe(round, error);
 }
 
-static gboolean check_current(const Round *round, gboolean *is_current, GError **error)
+static gboolean check_current(Round *round, gboolean *is_current, GError **error)
 {
+    GError *failure = NULL;
     GHashTableIter iter;
     gpointer key, value;
 
     *is_current = round->loaded && !round->replaces;
     if (!*is_current)
         return TRUE;
-    if (round->ops->is_current)
-        return round->ops->is_current(round->catalog, round->loaded, round->wanted, is_current, error);
-    *is_current = have_same_columns(round->loaded->columns, round->wanted->columns);
+    if (round->ops->is_current) {
+        if (round->ops->is_current(round->catalog, round->loaded, round->wanted, is_current, &failure))
+            return TRUE;
+        *is_current = FALSE;
+        return resort_to_replacing(round, failure, error) && describe(round, error);
+    }
+    *is_current = have_same_columns(round->loaded->columns, round->wanted->columns, FALSE);
     g_hash_table_iter_init(&iter, round->wanted->parameters);
     while (g_hash_table_iter_next(&iter, &key, &value))
         *is_current &= g_strcmp0(g_hash_table_lookup(round->loaded->parameters, key), value) == 0;
@@ -166,28 +205,37 @@ static gboolean check_current(const Round *round, gboolean *is_current, GError *
 
 static gboolean pin(const Round *round, gboolean only_first, GError **error)
 {
-    return !round->publication->format->cataloging.pins_version ||
+    return !round->target || !round->publication->format->cataloging.pins_version ||
            xt_pin_write(round->target, round->holder, only_first, error);
 }
 
-static gboolean write_entry(const Round *round, GError **error)
+static gboolean write_entry(Round *round, GError **error)
 {
     const XtTableName *name = &round->publication->name;
+    GError *failure = NULL;
 
     if (!pin(round, TRUE, error))
         return FALSE;
-    if (round->loaded && !round->replaces)
-        return round->ops->update(round->catalog, name, round->loaded, round->wanted, error);
+    if (round->loaded && !round->replaces) {
+        /* A catalog that keeps its own form of an entry may refuse the way to a new one, yet take that as a whole. */
+        if (round->ops->update(round->catalog, name, round->loaded, round->wanted,
+                               round->ops->is_current ? &failure : error))
+            return TRUE;
+        if (!failure || !resort_to_replacing(round, failure, error) || !describe(round, error))
+            return FALSE;
+    }
     return (!round->loaded || round->ops->drop(round->catalog, name, round->loaded, error)) &&
            round->ops->create(round->catalog, name, round->wanted, error);
 }
 
 static gboolean check_unmoved(const Round *round, GError **error)
 {
-    g_autoptr(XtTarget) now = open_target(round, error);
+    XtSource *now = open_table(round, error);
+    gboolean unmoved = now && (strcmp(now->token, round->table->token) == 0 ||
+                               xt_fail(error, XT_ERROR_CONFLICT, "the table has a new commit"));
 
-    return now &&
-           (now->version == round->target->version || xt_fail(error, XT_ERROR_CONFLICT, "the target has a new commit"));
+    xt_source_close(now);
+    return unmoved;
 }
 
 /* @in_doubt: (inout): an earlier round has changed partitions, perhaps undoing a racer's newer ones. */
@@ -248,6 +296,7 @@ static gboolean check_place(const XtPublication *publication, GError **error)
 gboolean xt_publish(const XtPublication *publication, GError **error)
 {
     gboolean in_doubt = FALSE;
+    guint lost_answers = 0;
 
     if (!publication->link->ops)
         return check_place(publication, error);
@@ -258,7 +307,8 @@ gboolean xt_publish(const XtPublication *publication, GError **error)
 
         if (run_round(publication, &in_doubt, &failure))
             return TRUE;
-        if (round == MAX_ROUNDS ||
+        lost_answers += xt_error_is(failure, XT_ERROR_OUTCOME_UNKNOWN);
+        if (round == MAX_ROUNDS || lost_answers == MAX_LOST_ANSWERS ||
             !(xt_error_is(failure, XT_ERROR_CONFLICT) || xt_error_is(failure, XT_ERROR_OUTCOME_UNKNOWN))) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;

@@ -1,6 +1,6 @@
 /* xt-publish.h: bringing one entry of a catalog up to date with one target. */
 #pragma once
-#include "xt-link.h"
+#include "xt-site.h"
 
 typedef struct {
     XtLink *link;
@@ -9,6 +9,7 @@ typedef struct {
     const char *root; /* of the target */
     const XtFormat *source_format;
     const char *source_root;
+    XtSite *source_site; /* if it is the source itself that is published; else NULL */
     gboolean force, dry_run;
     XtRegistration *result;
 } XtPublication;

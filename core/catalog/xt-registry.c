@@ -18,9 +18,10 @@ typedef struct {
 } Wish;
 
 struct XtRegistry {
-    const XtSite *site;
+    XtSite *site;
     XtResult *result;
     GPtrArray *catalogs, *wishes;
+    XtTargetResult source; /* stands for it, where it is published itself; borrows its strings */
 };
 
 static void catalog_free(gpointer data)
@@ -50,11 +51,10 @@ void xt_registry_free(XtRegistry *registry)
 
 static gboolean takes(const Catalog *catalog, const XtRequest *settings, const char *format)
 {
-    const char *chosen = xt_request_get(settings, "targets");
     const char *only = catalog->link && catalog->link->ops ? catalog->link->ops->only_format : NULL;
-    g_auto(GStrv) formats = g_strsplit(chosen ? chosen : format, ",", -1);
 
-    return g_strv_contains((const char *const *)formats, format) && (!only || strcmp(only, format) == 0);
+    return (!xt_request_get(settings, "targets") || xt_request_has_target(settings, format)) &&
+           (!only || strcmp(only, format) == 0);
 }
 
 static gboolean add_wish(XtRegistry *registry, Catalog *catalog, const char *pattern, const XtTargetResult *target,
@@ -103,19 +103,26 @@ static gboolean add_catalog(XtRegistry *registry, const XtRequest *settings, GEr
             return FALSE;
         }
     }
+    /* XTable's files publish a source by naming its format for a catalog. */
+    if (settings != registry->site->request && xt_request_has_target(settings, registry->source.format) &&
+        takes(catalog, settings, registry->source.format) &&
+        !add_wish(registry, catalog, pattern, &registry->source, error))
+        return FALSE;
     if (registry->wishes->len == before)
         xt_job_warn(registry->site->job, "nothing is published in %s, which takes none of this table's targets",
                     catalog->uri);
     return TRUE;
 }
 
-XtRegistry *xt_registry_new(const XtSite *site, XtResult *result, GError **error)
+XtRegistry *xt_registry_new(XtSite *site, XtResult *result, GError **error)
 {
     const GPtrArray *more = xt_request_catalogs(site->request);
     g_autoptr(XtRegistry) registry = g_new(XtRegistry, 1);
 
     *registry = (XtRegistry){ site, result, g_ptr_array_new_with_free_func(catalog_free),
                               g_ptr_array_new_with_free_func(wish_free) };
+    registry->source =
+        (XtTargetResult){ .format = (char *)site->format->format, .status = XT_STATUS_UP_TO_DATE, .root = site->root };
     if (xt_request_get(site->request, "register-as") && !add_catalog(registry, site->request, error))
         return NULL;
     for (guint i = 0; i < more->len; i++)
@@ -126,7 +133,7 @@ XtRegistry *xt_registry_new(const XtSite *site, XtResult *result, GError **error
 
 static gboolean fulfil(const XtRegistry *registry, const Wish *wish, XtRegistration *result, GError **error)
 {
-    const XtSite *site = registry->site;
+    XtSite *site = registry->site;
     Catalog *catalog = wish->catalog;
     const XtPublication publication = {
         .link = catalog->link,
@@ -135,6 +142,7 @@ static gboolean fulfil(const XtRegistry *registry, const Wish *wish, XtRegistrat
         .root = wish->target->root,
         .source_format = site->format,
         .source_root = site->root,
+        .source_site = wish->target == &registry->source ? site : NULL,
         .force = xt_request_is(site->request, "force", "true"),
         .dry_run = registry->result->dry_run,
         .result = result,

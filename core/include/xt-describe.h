@@ -6,6 +6,9 @@
 #define XT_CATALOG_TYPE_KEY "table_type"
 #define XT_CATALOG_PROVIDER_KEY "spark.sql.sources.provider"
 
+/* Whether the user wants the target in @format published in some catalog. */
+XT_API gboolean xt_job_publishes(const XtJob *job, const char *format);
+
 /* Leaves @count alone unless the catalog has the setting @key, which must then be from 1 to a million. */
 XT_API gboolean xt_catalog_read_count(const XtCatalog *catalog, const char *key, gint64 *count,
                                       GError **error) XT_CHECKED;

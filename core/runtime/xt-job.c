@@ -1,5 +1,6 @@
 #include "xt-job-private.h"
 
+#include "xt-describe.h"
 #include "xt-properties.h"
 #include "xt-readers.h"
 #include "xt-request.h"
@@ -59,6 +60,16 @@ void xt_job_free(XtJob *job)
 const char *xt_job_option(const XtJob *job, const char *option)
 {
     return job->request ? xt_request_get(job->request, option) : NULL;
+}
+
+gboolean xt_job_publishes(const XtJob *job, const char *format)
+{
+    const GPtrArray *catalogs = job->request ? xt_request_catalogs(job->request) : NULL;
+
+    for (guint i = 0; catalogs && i < catalogs->len; i++)
+        if (!xt_request_get(catalogs->pdata[i], "targets") || xt_request_has_target(catalogs->pdata[i], format))
+            return TRUE;
+    return xt_job_option(job, "register-as") != NULL;
 }
 
 /* Takes @text. */

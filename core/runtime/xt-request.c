@@ -335,6 +335,14 @@ gboolean xt_request_is(const XtRequest *request, const char *option, const char 
     return g_strcmp0(xt_request_get(request, option), value) == 0;
 }
 
+gboolean xt_request_has_target(const XtRequest *request, const char *format)
+{
+    const char *targets = xt_request_get(request, "targets");
+    g_auto(GStrv) formats = g_strsplit(targets ? targets : "", ",", -1);
+
+    return g_strv_contains((const char *const *)formats, format);
+}
+
 guint64 xt_request_number(const XtRequest *request, const char *option, guint64 fallback)
 {
     const char *value = xt_request_get(request, option);

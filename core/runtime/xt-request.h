@@ -6,6 +6,8 @@
 /* Returns: the value, or NULL if it is not set. */
 const char *xt_request_get(const XtRequest *request, const char *option);
 gboolean xt_request_is(const XtRequest *request, const char *option, const char *value);
+/* Whether "targets" names @format. */
+gboolean xt_request_has_target(const XtRequest *request, const char *format);
 guint64 xt_request_number(const XtRequest *request, const char *option, guint64 fallback);
 
 gboolean xt_request_is_cancelled(const XtRequest *request);

@@ -1,6 +1,7 @@
 #include "xt-site.h"
 
 #include "xt-detect.h"
+#include "xt-listed-folders.h"
 #include "xt-request.h"
 
 static gboolean ask_catalog(XtSite *site, GError **error)
@@ -97,7 +98,9 @@ gboolean xt_site_find(XtSite *site, GError **error)
     if (!entry.is_folder && !(source = open_at_location(site, error)))
         return FALSE;
     site->root = g_strdup(source ? source->root : site->location);
-    return TRUE;
+    site->earlier_root = site->link ? xt_location_join(site->root, "data") : NULL;
+    return !site->link || !site->format->cataloging.is_fallback ||
+           xt_listed_folders_check(site->link, &site->name.name, site->root, error);
 }
 
 static XtOwner owner_at(const XtSite *site, const XtFormat *format, const char *root)
@@ -114,6 +117,10 @@ const char *xt_site_target_root(const XtSite *site, const XtFormat *format)
     const char *data_path = xt_request_get(site->request, "datapath");
     XtOwner at_source;
 
+    if (!target_path && !data_path && site->earlier_root && format && format->has_target &&
+        owner_at(site, format, site->earlier_root) == XT_OWNER_SYNC &&
+        owner_at(site, format, site->root) == XT_OWNER_NONE)
+        return site->earlier_root;
     if (target_path || !data_path || strcmp(data_path, site->root) == 0)
         return target_path ? target_path : site->root;
     if (!format || !format->has_target)
@@ -133,4 +140,5 @@ void xt_site_clear(XtSite *site)
     xt_link_free(site->link);
     g_free(site->location);
     g_free(site->root);
+    g_free(site->earlier_root);
 }

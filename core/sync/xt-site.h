@@ -15,6 +15,7 @@ typedef struct {
     char *location;         /* the table's folder, or one of its files */
     const XtFormat *format; /* the source's */
     char *root;             /* the table's folder */
+    char *earlier_root;     /* where XTable may have put a target of a table in a catalog; else NULL */
 } XtSite;
 
 gboolean xt_site_find(XtSite *site, GError **error) XT_CHECKED;

@@ -53,7 +53,7 @@ static gboolean add_lanes(Sync *sync, GError **error)
         else
             return FALSE;
     }
-    return results->len > 0 ||
+    return results->len > 0 || xt_request_catalogs(sync->request)->len > 0 ||
            xt_fail(error, XT_ERROR_USAGE, "%s is the source's own format, and no other target is named",
                    sync->site->format->format);
 }

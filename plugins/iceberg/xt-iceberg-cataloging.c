@@ -46,11 +46,20 @@ static gboolean is_own_version(const XtIcebergMetadata *ours, const char *file)
            (xt_view_has_prefix(name, "v") && xt_iceberg_head_version_of(name.text) >= 0);
 }
 
-static gboolean check_commits(XtIcebergMetadata *theirs, GError **error)
+/* For a source that is published itself: whether @snapshot is one of its own, or so old that it may have expired. */
+static gboolean was_in_source(const XtIcebergMetadata *source, const XtIcebergSnapshot *snapshot)
+{
+    return !snapshot || xt_iceberg_metadata_snapshot(source, snapshot->id) ||
+           (source->snapshot_count > 0 && snapshot->time_ms < source->snapshots[0].time_ms);
+}
+
+static gboolean check_commits(const XtIcebergMetadata *ours, XtIcebergMetadata *theirs, GError **error)
 {
     g_autofree char *change = xt_iceberg_target_foreign_change(theirs);
     const XtIcebergSnapshot *current = theirs->current;
 
+    if (!xt_iceberg_metadata_is_synced(ours) && was_in_source(ours, current))
+        return TRUE;
     /* In the folder, a sync goes on from a rewrite of manifests. Here it would undo it. */
     if (!change && current && !xt_json_get(current->summary, XT_WATERMARK_KEY) &&
         xt_iceberg_metadata_property(theirs, XT_ICEBERG_MARK_KEY))
@@ -104,7 +113,7 @@ static gboolean check_current(XtJob *job, const XtIcebergMetadata *ours, const c
     if (!content)
         return TRUE;
     if (!(theirs = xt_iceberg_metadata_parse(file, xt_view_of_bytes(content), error)) ||
-        !check_commits(theirs, error) || !check_refs(ours, theirs, error))
+        !check_commits(ours, theirs, error) || !check_refs(ours, theirs, error))
         return FALSE;
     warn_of_properties(job, ours, theirs);
     return TRUE;

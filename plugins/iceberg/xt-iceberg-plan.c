@@ -1,5 +1,6 @@
 #include "xt-iceberg-plan.h"
 
+#include "xt-describe.h"
 #include "xt-iceberg-ids.h"
 #include "xt-iceberg-schema.h"
 #include "xt-iceberg-target.h"
@@ -323,7 +324,7 @@ gboolean xt_iceberg_plan_make(XtIcebergPlan *plan, XtCommit *commit, GError **er
 
     if (!choose_format(plan, commit->target->job, target->metadata, error))
         return FALSE;
-    if (target->head.of_catalog && !xt_job_option(commit->target->job, "register-as"))
+    if (target->head.of_catalog && !xt_job_publishes(commit->target->job, "ICEBERG"))
         return xt_fail(error, XT_ERROR_REFUSED,
                        "%s belongs to a catalog, which would not learn of a new version; name its entry with --catalog "
                        "and --register-as, or choose another folder with --targetpath",

@@ -21,9 +21,19 @@ static gboolean locate(const XtCatalogEntry *entry, XtCatalogPlace *place)
     return place->root != NULL;
 }
 
+static const XtHudiConfig *config_of(const XtSnapshot *snapshot)
+{
+    return ((const XtHudiSnapshot *)snapshot->data)->source->config;
+}
+
 static XtHudiLayout *read_layout(const XtSnapshot *snapshot)
 {
-    return xt_hudi_layout_read(((const XtHudiSnapshot *)snapshot->data)->source->config);
+    XtHudiLayout *layout = xt_hudi_layout_read(config_of(snapshot));
+
+    /* A custom key generator adds a type to each name. */
+    for (guint i = 0; i < layout->fields->len; i++)
+        g_strdelimit(layout->fields->pdata[i], ":", '\0');
+    return layout;
 }
 
 /* ---- The table ---- */
@@ -56,7 +66,6 @@ static void set_reader_options(XtJob *job, XtCatalogEntry *entry)
 
     xt_properties_set(entry->parameters, "hudi.metadata-listing-enabled", "TRUE");
     xt_properties_set(entry->serde_parameters, "hoodie.metadata.enable", "true");
-    xt_properties_set(entry->serde_parameters, "hoodie.query.as.ro.table", "false");
     if (accepted && strstr(accepted, "folder-spelling"))
         xt_properties_set(entry->serde_parameters, PREFIX_ANALYSIS_KEY, "false");
 }
@@ -68,6 +77,10 @@ static gboolean describe(XtSnapshot *snapshot, const XtTableName *name, const Xt
     g_autoptr(XtSchema) schema = declare_schema(snapshot->table->schema->root, layout);
     const XtField *root = schema->root;
 
+    if (config_of(snapshot)->merge_on_read ||
+        strcmp(xt_hudi_config_get(config_of(snapshot), "hoodie.table.base.file.format", "PARQUET"), "PARQUET") != 0)
+        return xt_fail(error, XT_ERROR_REFUSED,
+                       "only a copy-on-write table of Parquet files gets an entry; use Hudi's own sync for this one");
     entry->location = xt_catalog_location(snapshot->source->root);
     xt_properties_set(entry->parameters, XT_CATALOG_PROVIDER_KEY, "hudi");
     xt_hudi_spark_schema_set(entry->parameters, root, layout->fields->len, current);
@@ -79,7 +92,9 @@ static gboolean describe(XtSnapshot *snapshot, const XtTableName *name, const Xt
     entry->serde = g_strdup("org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe");
     xt_properties_set(entry->serde_parameters, "serialization.format", "1");
     xt_properties_set(entry->serde_parameters, "path", entry->location);
-    set_reader_options(snapshot->source->job, entry);
+    xt_properties_set(entry->serde_parameters, "hoodie.query.as.ro.table", "false");
+    if (((const XtHudiSnapshot *)snapshot->data)->external)
+        set_reader_options(snapshot->source->job, entry);
     return TRUE;
 }
 

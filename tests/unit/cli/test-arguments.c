@@ -70,7 +70,10 @@ static const MistakeCase mistake_cases[] = {
     { "table beside a file", "-d f.yaml --basepath /t", "--basepath cannot be combined with --datasetconfig" },
     { "one target path for all tables", "-d f.yaml --targetpath /t", "set targetPath in the file" },
     { "quiet and verbose", TABLE "-q -v", "--quiet cannot be combined with --verbose" },
-    { "a catalog is never ignored", "-d f.yaml -i c.yaml", "--icebergCatalogConfig is not supported" },
+    { "two catalogs for Iceberg", "-d f.yaml -i c.yaml --catalog glue://",
+      "--catalog cannot be combined with --icebergCatalogConfig" },
+    { "two files of tables", "-d f.yaml -catalogConfig c.yaml",
+      "--datasetconfig cannot be combined with --catalogSyncConfig" },
 };
 
 static void test_mistake(void **state)
