@@ -6,7 +6,7 @@
 typedef struct XtSpool XtSpool;
 typedef struct XtSpoolReader XtSpoolReader;
 
-/* @memory: how many bytes it holds before it spills; 0 for 24 MB. */
+/* @memory: the most bytes that it holds; 0 for 24 MB. It spills once half of them are in use. */
 XT_API XtSpool *xt_spool_new(gsize memory);
 /* Copies the record. Thread-safe. */
 XT_API gboolean xt_spool_add(XtSpool *spool, XtView key, XtView value, GError **error) XT_CHECKED;

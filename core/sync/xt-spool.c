@@ -1,5 +1,5 @@
 /* Records gather in memory. When that is full they are sorted and written to the end of one temporary file, as a run.
- * A reader merges the runs with what is still in memory. */
+ * Meanwhile other threads fill a second pile. A reader merges the runs with what is still in memory. */
 #include "xt-spool.h"
 
 #include <errno.h>
@@ -12,23 +12,33 @@
 #include "xt-cursor.h"
 
 #define DEFAULT_MEMORY ((gsize)24 << 20)
-#define IO_BYTES ((gsize)64 << 10)
+#define READ_BYTES ((gsize)64 << 10) /* for each run */
+#define WRITE_BYTES ((gsize)512 << 10)
 #define HEADER_BYTES 8 /* the lengths of key and value */
 
 typedef struct {
     guint64 start, end;
 } Run;
 
-struct XtSpool {
-    GMutex lock;
-    gsize memory;
+typedef struct {
     XtBuffer records;
     GArray *offsets; /* of gsize: where each record starts */
     gboolean sorted;
+} Pile;
+
+struct XtSpool {
+    gsize pile_bytes;
+
+    GMutex lock; /* of the next two */
+    Pile open;
     guint64 count;
+
+    GMutex file_lock; /* of the rest. It is taken under the other, so runs keep the order of their adding */
+    Pile full;
     int fd;
     guint64 spilled;
     GArray *runs;
+    int failure; /* an errno */
 };
 
 static XtView key_at(const guint8 *record)
@@ -51,8 +61,10 @@ XtSpool *xt_spool_new(gsize memory)
     XtSpool *spool = g_new0(XtSpool, 1);
 
     g_mutex_init(&spool->lock);
-    spool->memory = memory ? memory : DEFAULT_MEMORY;
-    spool->offsets = g_array_new(FALSE, FALSE, sizeof(gsize));
+    g_mutex_init(&spool->file_lock);
+    spool->pile_bytes = (memory ? memory : DEFAULT_MEMORY) / 2;
+    spool->open.offsets = g_array_new(FALSE, FALSE, sizeof(gsize));
+    spool->full.offsets = g_array_new(FALSE, FALSE, sizeof(gsize));
     spool->runs = g_array_new(FALSE, FALSE, sizeof(Run));
     spool->fd = -1;
     return spool;
@@ -64,10 +76,13 @@ void xt_spool_free(XtSpool *spool)
         return;
     if (spool->fd >= 0)
         close(spool->fd);
-    xt_buffer_clear(&spool->records);
-    g_array_unref(spool->offsets);
+    xt_buffer_clear(&spool->open.records);
+    xt_buffer_clear(&spool->full.records);
+    g_array_unref(spool->open.offsets);
+    g_array_unref(spool->full.offsets);
     g_array_unref(spool->runs);
     g_mutex_clear(&spool->lock);
+    g_mutex_clear(&spool->file_lock);
     g_free(spool);
 }
 
@@ -77,11 +92,16 @@ static int compare_offsets(gconstpointer a, gconstpointer b, gpointer records)
                            key_at((guint8 *)records + *(const gsize *)b));
 }
 
-static void sort_records(XtSpool *spool)
+static void sort_records(Pile *pile)
 {
-    if (!spool->sorted)
-        g_array_sort_with_data(spool->offsets, compare_offsets, spool->records.data); /* which is stable */
-    spool->sorted = TRUE;
+    if (!pile->sorted)
+        g_array_sort_with_data(pile->offsets, compare_offsets, pile->records.data); /* which is stable */
+    pile->sorted = TRUE;
+}
+
+static const guint8 *record_at(const Pile *pile, gsize index)
+{
+    return pile->records.data + g_array_index(pile->offsets, gsize, index);
 }
 
 static gboolean fail_spill(GError **error, int cause)
@@ -90,61 +110,74 @@ static gboolean fail_spill(GError **error, int cause)
                    g_get_tmp_dir(), g_strerror(cause));
 }
 
-static gboolean write_out(XtSpool *spool, XtBuffer *out, GError **error)
+static void write_out(XtSpool *spool, XtBuffer *out)
 {
-    for (gsize done = 0; done < out->len;) {
+    for (gsize done = 0; done < out->len && !spool->failure;) {
         gssize put = pwrite(spool->fd, out->data + done, out->len - done, (off_t)(spool->spilled + done));
 
         if (put < 0 && errno != EINTR)
-            return fail_spill(error, errno);
+            spool->failure = errno;
         done += (gsize)MAX(put, 0);
     }
     spool->spilled += out->len;
     out->len = 0;
-    return TRUE;
+}
+
+static void open_file(XtSpool *spool)
+{
+    g_autofree char *name = g_build_filename(g_get_tmp_dir(), "xtkit-XXXXXX", NULL);
+
+    if ((spool->fd = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600)) < 0)
+        spool->failure = errno;
+    else
+        g_unlink(name);
 }
 
 static gboolean spill(XtSpool *spool, GError **error)
 {
+    Pile *pile = &spool->full;
     g_auto(XtBuffer) out = { 0 };
     Run run = { .start = spool->spilled };
 
-    if (spool->fd < 0) {
-        g_autofree char *name = g_build_filename(g_get_tmp_dir(), "xtkit-XXXXXX", NULL);
-
-        if ((spool->fd = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600)) < 0)
-            return fail_spill(error, errno);
-        g_unlink(name);
+    if (spool->fd < 0)
+        open_file(spool);
+    sort_records(pile);
+    for (guint i = 0; i < pile->offsets->len; i++) {
+        xt_buffer_put(&out, record_at(pile, i), size_at(record_at(pile, i)));
+        if (out.len >= WRITE_BYTES)
+            write_out(spool, &out);
     }
-    sort_records(spool);
-    for (guint i = 0; i < spool->offsets->len; i++) {
-        const guint8 *record = spool->records.data + g_array_index(spool->offsets, gsize, i);
-
-        xt_buffer_put(&out, record, size_at(record));
-        if ((out.len >= IO_BYTES || i + 1 == spool->offsets->len) && !write_out(spool, &out, error))
-            return FALSE;
-    }
+    write_out(spool, &out);
     run.end = spool->spilled;
     g_array_append_val(spool->runs, run);
-    g_array_set_size(spool->offsets, 0);
-    spool->records.len = 0;
-    return TRUE;
+    g_array_set_size(pile->offsets, 0);
+    pile->records.len = 0;
+    return !spool->failure || fail_spill(error, spool->failure);
 }
 
 gboolean xt_spool_add(XtSpool *spool, XtView key, XtView value, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
+    g_autoptr(GMutexLocker) file_locker = NULL;
+    Pile *pile = &spool->open, emptied;
 
     if (key.len > G_MAXINT32 || value.len > G_MAXINT32)
         return xt_fail(error, XT_ERROR_CORRUPT, "a record of %zu bytes is too large to sort", key.len + value.len);
-    g_array_append_val(spool->offsets, spool->records.len);
-    xt_buffer_put_le(&spool->records, key.len, 4);
-    xt_buffer_put_le(&spool->records, value.len, 4);
-    xt_buffer_put_view(&spool->records, key);
-    xt_buffer_put_view(&spool->records, value);
-    spool->sorted = FALSE;
+    g_array_append_val(pile->offsets, pile->records.len);
+    xt_buffer_put_le(&pile->records, key.len, 4);
+    xt_buffer_put_le(&pile->records, value.len, 4);
+    xt_buffer_put_view(&pile->records, key);
+    xt_buffer_put_view(&pile->records, value);
+    pile->sorted = FALSE;
     spool->count++;
-    return spool->records.len + spool->offsets->len * 2 * sizeof(gsize) < spool->memory || spill(spool, error);
+    if (pile->records.len + (gsize)pile->offsets->len * 2 * sizeof(gsize) < spool->pile_bytes)
+        return TRUE;
+    file_locker = g_mutex_locker_new(&spool->file_lock);
+    emptied = spool->full;
+    spool->full = spool->open;
+    spool->open = emptied;
+    g_clear_pointer(&locker, g_mutex_locker_free);
+    return spill(spool, error);
 }
 
 guint64 xt_spool_count(const XtSpool *spool)
@@ -181,7 +214,7 @@ static gboolean fill_window(XtSpoolReader *reader, Stream *stream, gsize needed)
     window->len -= stream->position;
     stream->position = 0;
     while (window->len < needed) {
-        gsize len = MIN(MAX(needed, IO_BYTES) - window->len, stream->left.end - stream->left.start);
+        gsize len = MIN(MAX(needed, READ_BYTES) - window->len, stream->left.end - stream->left.start);
         gssize got;
 
         if (len == 0)
@@ -202,9 +235,9 @@ static gboolean advance(XtSpoolReader *reader, Stream *stream)
     const XtSpool *spool = reader->spool;
 
     if (stream->rank == spool->runs->len) {
-        if (stream->position == spool->offsets->len)
+        if (stream->position == spool->open.offsets->len)
             return FALSE;
-        stream->record = spool->records.data + g_array_index(spool->offsets, gsize, stream->position++);
+        stream->record = record_at(&spool->open, stream->position++);
         return TRUE;
     }
     if (!fill_window(reader, stream, HEADER_BYTES) ||
@@ -242,8 +275,10 @@ XtSpoolReader *xt_spool_read(XtSpool *spool)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
     XtSpoolReader *reader = g_new0(XtSpoolReader, 1);
 
-    sort_records(spool);
+    sort_records(&spool->open);
+    xt_buffer_clear(&spool->full.records);
     reader->spool = spool;
+    reader->failure = spool->failure;
     reader->streams = g_new0(Stream, spool->runs->len + 1);
     reader->heap = g_new(Stream *, spool->runs->len + 1);
     for (guint i = 0; i <= spool->runs->len; i++) {
