@@ -45,6 +45,7 @@ core_sources = files(
   'runtime/xt-pool.c',
   'runtime/xt-readers.c',
   'runtime/xt-request.c',
+  'store/xt-copy.c',
   'store/xt-io.c',
   'store/xt-listing.c',
   'store/xt-local-store.c',

@@ -296,6 +296,19 @@ static gboolean local_finish_output(gpointer data, GError **error)
     return TRUE;
 }
 
+gboolean xt_local_store_link(const char *from, const char *to, gboolean *linked, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(to);
+
+    /* Readers may take a file's time for that of its commit. */
+    if (access(to, F_OK) == 0 || utimensat(AT_FDCWD, from, NULL, 0) != 0 || !make_folders(folder))
+        return TRUE;
+    remove_checksum(to);
+    *linked = link(from, to) == 0;
+    return !*linked || flush_folder(folder) ||
+           xt_fail(error, XT_ERROR_OUTCOME_UNKNOWN, "cannot flush its folder: %s", g_strerror(errno));
+}
+
 static gboolean local_remove(gpointer store, XtJob *job, const char *location, GError **error)
 {
     remove_checksum(location);

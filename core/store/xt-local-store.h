@@ -3,3 +3,6 @@
 #include "xt-store.h"
 
 extern const XtStoreOps xt_local_store_ops;
+
+/* Creates @to durably, as a hard link to @from. Where that cannot be done, it only leaves @linked unset. */
+gboolean xt_local_store_link(const char *from, const char *to, gboolean *linked, GError **error) XT_CHECKED;

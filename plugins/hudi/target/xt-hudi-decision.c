@@ -1,5 +1,6 @@
 /* A decision is one line of JSON, followed by the contents that its steps point into. */
 #include "xt-hudi-decision.h"
+#include "xt-copy.h"
 #include "xt-hudi-config.h"
 #include "xt-json-tree.h"
 #include "xt-location.h"
@@ -11,7 +12,6 @@
 #define VERSION_FORMAT "%020" G_GINT64_FORMAT
 #define STAGED_SUFFIX ".staged"
 #define LARGEST_INLINE ((gsize)256 << 10)
-#define COPY_SIZE ((guint64)4 << 20)
 
 typedef struct {
     XtHudiStepKind kind;
@@ -235,22 +235,6 @@ XtHudiDecision *xt_hudi_decision_read(const XtTarget *target, gint64 version, GE
     return NULL;
 }
 
-static gboolean copy_file(XtJob *job, const char *from, const char *to, XtWriteMode mode, GError **error)
-{
-    g_autoptr(XtInput) input = xt_input_open(job, from, -1, error);
-    g_autoptr(XtOutput) output = input ? xt_output_new(job, to, mode, error) : NULL;
-
-    if (!output)
-        return FALSE;
-    for (guint64 done = 0, size = xt_input_size(input); done < size; done += COPY_SIZE) {
-        g_autoptr(GBytes) piece = xt_input_read(input, done, MIN(COPY_SIZE, size - done), error);
-
-        if (!piece || !xt_output_write(output, xt_view_of_bytes(piece), error))
-            return FALSE;
-    }
-    return xt_output_finish(output, error);
-}
-
 static gboolean write_file(const XtHudiDecision *decision, const Step *step, const char *location, GError **error)
 {
     XtWriteMode mode = step->kind == XT_HUDI_STEP_CREATE ? XT_WRITE_CREATE : XT_WRITE_REPLACE;
@@ -259,7 +243,7 @@ static gboolean write_file(const XtHudiDecision *decision, const Step *step, con
     g_autoptr(GError) failure = NULL;
     gboolean exists = FALSE;
 
-    if (staged ? copy_file(job, staged, location, mode, &failure)
+    if (staged ? xt_io_copy(job, staged, location, mode, &failure)
                : xt_io_write(job, location, inline_content(decision, step), mode, &failure))
         return TRUE;
     /* Someone else has taken the step, and may have gone on to delete the staged file. */
