@@ -10,6 +10,7 @@ gboolean xt_iceberg_commit_begin(XtCommit *commit, GError **error)
 
     g_mutex_init(&self->lock);
     self->writers = g_ptr_array_new_with_free_func((GDestroyNotify)xt_iceberg_writer_free);
+    self->clusters = xt_iceberg_clusters_new(commit->table);
     self->list = xt_iceberg_list_new();
     return TRUE;
 }
@@ -21,6 +22,7 @@ void xt_iceberg_commit_end(XtCommit *commit)
     if (!self)
         return;
     g_clear_pointer(&self->rewrite, xt_iceberg_rewrite_free);
+    xt_iceberg_clusters_free(self->clusters);
     g_ptr_array_unref(self->writers);
     g_ptr_array_unref(self->list);
     xt_iceberg_plan_clear(&self->plan);
@@ -47,6 +49,7 @@ gboolean xt_iceberg_commit_observe(XtCommit *commit, const XtFileList *files, GE
     for (guint i = 0; i < files->count; i++)
         if (!check_path(commit->target->job, files->files[i]->path, error))
             return FALSE;
+    xt_iceberg_clusters_observe(((XtIcebergCommit *)commit->data)->clusters, files);
     return TRUE;
 }
 
@@ -123,6 +126,10 @@ gboolean xt_iceberg_commit_plan(XtCommit *commit, GError **error)
     for (guint i = 0; i < 2 * plan->specs->len; i++)
         g_ptr_array_add(self->writers, xt_iceberg_writer_new(&self->stage, plan->specs->pdata[i / 2], i % 2 == 1,
                                                              XT_ICEBERG_MANIFEST_BYTES));
+    for (guint i = 0; i < plan->route_count; i++)
+        if (plan->routes[i].spec)
+            xt_iceberg_clusters_route(self->clusters, commit->table->specs->pdata[i], plan->routes[i].spec,
+                                      self->writers->pdata[2 * (gsize)plan->routes[i].spec_index]);
     return TRUE;
 }
 
@@ -136,6 +143,7 @@ gboolean xt_iceberg_commit_remove(XtCommit *commit, const XtFileList *files, GEr
 /* One call of add. */
 typedef struct {
     XtIcebergCommit *commit;
+    guint64 additions; /* of the whole commit */
     XtArena arena;
     XtIcebergMetrics metrics;
     XtIcebergChunk **chunks; /* by the plan's spec */
@@ -187,6 +195,8 @@ static gboolean add_file(Adding *adding, const XtFile *file, GError **error)
         g_array_append_val(adding->masked, masked);
     }
     adding->bytes += MIN(file->size, G_MAXINT64 >> 24);
+    if (xt_iceberg_clusters_want(self->clusters, file, adding->additions))
+        return xt_iceberg_clusters_add(self->clusters, &self->stage, file, &entry, error);
     if (!*chunk)
         *chunk = xt_iceberg_chunk_new(self->writers->pdata[2 * (gsize)route->spec_index]);
     return xt_iceberg_chunk_add(*chunk, &entry, error);
@@ -217,7 +227,7 @@ gboolean xt_iceberg_commit_add(XtCommit *commit, const XtFileList *files, GError
 {
     XtIcebergCommit *self = commit->data;
     g_autoptr(GArray) masked = g_array_new(FALSE, FALSE, sizeof(XtIcebergMasked));
-    Adding adding = { .commit = self, .masked = masked };
+    Adding adding = { .commit = self, .additions = commit->additions, .masked = masked };
     gboolean done;
 
     adding.chunks = xt_arena_new0(&adding.arena, XtIcebergChunk *, self->plan.specs->len + 1);
@@ -238,6 +248,8 @@ static gboolean write_list(XtIcebergCommit *self, const XtIcebergMetadata *metad
     g_autofree char *prefix = g_strdup_printf("snap-%" G_GINT64_FORMAT "-1-", stage->snapshot.id);
     g_autoptr(GBytes) content = NULL;
 
+    if (!xt_iceberg_clusters_finish(self->clusters, stage, error))
+        return FALSE;
     for (guint i = 0; i < self->writers->len; i++)
         if (!xt_iceberg_writer_finish(self->writers->pdata[i], self->list, error))
             return FALSE;

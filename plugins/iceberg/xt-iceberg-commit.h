@@ -1,5 +1,6 @@
 /* xt-iceberg-commit.h: one commit to an Iceberg table: the steps of XtTargetOps, and the metadata that they lead to. */
 #pragma once
+#include "xt-iceberg-clusters.h"
 #include "xt-iceberg-rewrite.h"
 #include "xt-iceberg-target.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     XtIcebergPlan plan;
     XtIcebergStage stage;
     XtIcebergRewrite *rewrite;
+    XtIcebergClusters *clusters;
     GPtrArray *writers; /* for each of the plan's specs, one of data and one of delete manifests */
 
     GMutex lock;     /* of the next two */

@@ -5,6 +5,7 @@
 
 #define DATA_FILE_ID 2
 #define PARTITION_ID 102
+#define ENTRIES_PER_SLICE 448
 
 typedef enum {
     STEP_SKIP,
@@ -240,13 +241,32 @@ void xt_iceberg_reader_free(XtIcebergReader *reader)
 
 /* ---- Decoding ---- */
 
+/* Each number ends with a byte whose top bit is clear, so a word shows all that end within it.
+ * Returns: how many of the @count numbers are still to be skipped. */
+static inline gsize skip_most_numbers(XtCursor *cursor, gsize count)
+{
+    const guint64 ones = G_GUINT64_CONSTANT(0x0101010101010101);
+
+    while (count >= sizeof ones && xt_cursor_left(cursor) >= sizeof ones) {
+        guint64 ends = ~xt_load_le(cursor->data + cursor->pos, sizeof ones) >> 7 & ones;
+
+        if (!ends)
+            break;
+        count -= (gsize)(ends * ones >> 56);
+        cursor->pos += sizeof ones - (gsize)__builtin_clzll(ends) / 8;
+    }
+    return count;
+}
+
 static inline gboolean skip_items(XtCursor *cursor, StepKind kind, gsize count, GError **error)
 {
     XtCursor local = *cursor; /* stays in registers */
     gint64 number;
     XtView bound;
 
-    for (gsize left = kind == STEP_COUNTS ? 2 * count : count; left > 0; left--)
+    if (kind != STEP_BOUNDS)
+        count = skip_most_numbers(&local, kind == STEP_COUNTS ? 2 * count : count);
+    for (; count > 0; count--)
         if (!xt_avro_read_long(&local, &number, error) ||
             (kind == STEP_BOUNDS && !xt_avro_read_bytes(&local, &bound, error)))
             return FALSE;
@@ -371,6 +391,39 @@ gboolean xt_iceberg_reader_for_each(XtJob *job, XtAvroCache *cache, const XtIceb
     g_autoptr(XtIcebergReader) reader = xt_iceberg_reader_open(job, cache, manifest, specs, error);
 
     return reader && xt_iceberg_reader_read(reader, 0, reader->blocks->len, func, data, error);
+}
+
+typedef struct {
+    GArray *slices;
+    XtIcebergSliceFunc func;
+    gpointer data;
+} Slicing;
+
+static gboolean run_slice(gsize index, gpointer data, GError **error)
+{
+    const Slicing *slicing = data;
+
+    return slicing->func(&g_array_index(slicing->slices, XtIcebergSlice, index), slicing->data, error);
+}
+
+gboolean xt_iceberg_reader_for_each_slice(XtJob *job, XtAvroCache *cache, const XtIcebergManifest *manifest,
+                                          const GPtrArray *specs, XtIcebergSliceFunc func, gpointer data,
+                                          GError **error)
+{
+    g_autoptr(XtIcebergReader) reader = xt_iceberg_reader_open(job, cache, manifest, specs, error);
+    g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(XtIcebergSlice));
+    XtIcebergSlice slice = { reader };
+
+    if (!reader)
+        return FALSE;
+    while (slice.end < reader->blocks->len) {
+        gsize entries = 0;
+
+        for (slice.first = slice.end; slice.end < reader->blocks->len && entries < ENTRIES_PER_SLICE; slice.end++)
+            entries += g_array_index(reader->blocks, XtAvroBlock, slice.end).count;
+        g_array_append_val(slices, slice);
+    }
+    return xt_tasks_for_each(job, XT_WORK_CPU, slices->len, run_slice, &(Slicing){ slices, func, data }, error);
 }
 
 void xt_iceberg_reader_put_partition(const XtIcebergReader *reader, const XtIcebergEntry *entry, XtBuffer *key)

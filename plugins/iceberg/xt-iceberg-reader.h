@@ -32,6 +32,18 @@ typedef gboolean (*XtIcebergEntryFunc)(const XtIcebergReader *reader, const XtIc
 /* Calls @func for each entry of the blocks from @first up to, but without, @end. */
 XT_CHECKED gboolean xt_iceberg_reader_read(const XtIcebergReader *reader, guint first, guint end,
                                            XtIcebergEntryFunc func, gpointer data, GError **error);
+/* Some blocks of one manifest: a few hundred entries. */
+typedef struct {
+    const XtIcebergReader *reader;
+    guint first, end;
+} XtIcebergSlice;
+
+typedef gboolean (*XtIcebergSliceFunc)(const XtIcebergSlice *slice, gpointer data, GError **error);
+
+/* Opens @manifest, and calls @func for each slice of it, in parallel. */
+XT_CHECKED gboolean xt_iceberg_reader_for_each_slice(XtJob *job, XtAvroCache *cache, const XtIcebergManifest *manifest,
+                                                     const GPtrArray *specs, XtIcebergSliceFunc func, gpointer data,
+                                                     GError **error);
 /* Opens @manifest and reads all of it. */
 XT_CHECKED gboolean xt_iceberg_reader_for_each(XtJob *job, XtAvroCache *cache, const XtIcebergManifest *manifest,
                                                const GPtrArray *specs, XtIcebergEntryFunc func, gpointer data,

@@ -30,8 +30,9 @@ struct XtIcebergRewrite {
     guint count;
     GHashTable *by_name;
     XtDigestSet *paths; /* of the data files that go */
-    GMutex lock;        /* of the rest, and of Old.gone while removals come in */
+    GMutex lock;        /* of the rest, and of Old.gone until the entries are copied */
     gint64 missing;     /* removals whose entry has not been found yet */
+    gint64 removed_bytes;
 };
 
 XtIcebergRewrite *xt_iceberg_rewrite_new(XtIcebergStage *stage, const XtIcebergPlan *plan, const GPtrArray *list,
@@ -144,7 +145,6 @@ typedef struct {
     XtIcebergRewrite *rewrite;
     Old *old;
     XtBuffer path;
-    gint64 found;
 } Search;
 
 static gboolean test_entry(const XtIcebergReader *reader, const XtIcebergEntry *entry, gpointer data, GError **error)
@@ -158,30 +158,43 @@ static gboolean test_entry(const XtIcebergReader *reader, const XtIcebergEntry *
     if (entry->status == XT_ICEBERG_DELETED || !xt_location_resolve(&search->path, NULL, path, NULL))
         return TRUE;
     marks = xt_digest_set_mark(search->rewrite->paths, xt_digest(xt_buffer_view(&search->path)), is_data ? FOUND : 0);
-    if (marks)
-        mark_gone(search->old, entry->position);
-    search->found += is_data && marks == WANTED;
+    if (!marks)
+        return TRUE;
+    g_mutex_lock(&search->rewrite->lock);
+    mark_gone(search->old, entry->position);
+    search->rewrite->missing -= is_data && marks == WANTED;
+    g_mutex_unlock(&search->rewrite->lock);
     return TRUE;
+}
+
+static gboolean is_worth_a_search(const Search *search)
+{
+    gboolean is_worth;
+
+    g_mutex_lock(&search->rewrite->lock);
+    is_worth = search->old->is_suspect && (search->rewrite->missing > 0 || search->old->manifest->holds_deletes);
+    g_mutex_unlock(&search->rewrite->lock);
+    return is_worth;
+}
+
+static gboolean search_slice(const XtIcebergSlice *slice, gpointer whole, GError **error)
+{
+    Search search = *(const Search *)whole;
+    gboolean done = !is_worth_a_search(&search) ||
+                    xt_iceberg_reader_read(slice->reader, slice->first, slice->end, test_entry, &search, error);
+
+    xt_buffer_clear(&search.path);
+    return done;
 }
 
 static gboolean search_manifest(gsize index, gpointer data, GError **error)
 {
     XtIcebergRewrite *rewrite = data;
     Search search = { rewrite, &rewrite->olds[index] };
-    gboolean needed, done;
 
-    g_mutex_lock(&rewrite->lock);
-    needed = search.old->is_suspect && (rewrite->missing > 0 || search.old->manifest->holds_deletes);
-    g_mutex_unlock(&rewrite->lock);
-    if (!needed)
-        return TRUE;
-    done = xt_iceberg_reader_for_each(rewrite->stage->job, rewrite->cache, search.old->manifest, rewrite->plan->specs,
-                                      test_entry, &search, error);
-    xt_buffer_clear(&search.path);
-    g_mutex_lock(&rewrite->lock);
-    rewrite->missing -= search.found;
-    g_mutex_unlock(&rewrite->lock);
-    return done;
+    return !is_worth_a_search(&search) ||
+           xt_iceberg_reader_for_each_slice(rewrite->stage->job, rewrite->cache, search.old->manifest,
+                                            rewrite->plan->specs, search_slice, &search, error);
 }
 
 /* ---- Copying entries ---- */
@@ -192,13 +205,17 @@ typedef struct {
     GPtrArray *olds;
     gint64 length;
     GPtrArray *written;
+} Group;
 
-    /* While it is written: */
-    XtIcebergChunk *chunk;
+/* Entries of one old manifest on their way to a new one. */
+typedef struct {
+    XtIcebergRewrite *rewrite;
+    XtIcebergWriter *writer;
     const Old *old;
+    XtIcebergChunk *chunk;
     gint64 next_row_id;
     gint64 removed_bytes;
-} Group;
+} Copying;
 
 static void group_free(gpointer data)
 {
@@ -211,22 +228,57 @@ static void group_free(gpointer data)
 
 static gboolean copy_entry(const XtIcebergReader *reader, const XtIcebergEntry *entry, gpointer data, GError **error)
 {
-    Group *group = data;
+    Copying *copying = data;
     XtIcebergEntry copy = *entry;
 
     if (entry->status == XT_ICEBERG_DELETED)
         return TRUE;
-    if (copy.first_row_id < 0 && group->next_row_id >= 0) {
-        copy.first_row_id = group->next_row_id;
-        group->next_row_id += CLAMP(entry->rows, 0, G_MAXINT64 - group->next_row_id);
+    if (copy.first_row_id < 0 && copying->next_row_id >= 0) {
+        copy.first_row_id = copying->next_row_id;
+        copying->next_row_id += CLAMP(entry->rows, 0, G_MAXINT64 - copying->next_row_id);
     }
     copy.status = XT_ICEBERG_EXISTING;
-    if (group->rewrite->removes_all || (group->old->gone && xt_bitmap_contains(group->old->gone, entry->position))) {
+    if (copying->rewrite->removes_all ||
+        (copying->old->gone && xt_bitmap_contains(copying->old->gone, entry->position))) {
         copy.status = XT_ICEBERG_DELETED;
-        copy.snapshot_id = group->rewrite->stage->snapshot.id;
-        group->removed_bytes += MIN(entry->length >= 0 ? entry->length : entry->size, G_MAXINT64 >> 24);
+        copy.snapshot_id = copying->rewrite->stage->snapshot.id;
+        copying->removed_bytes += MIN(entry->length >= 0 ? entry->length : entry->size, G_MAXINT64 >> 24);
     }
-    return xt_iceberg_chunk_add(group->chunk, &copy, error);
+    return xt_iceberg_chunk_add(copying->chunk, &copy, error);
+}
+
+static void count_removed(const Copying *copying)
+{
+    g_mutex_lock(&copying->rewrite->lock);
+    copying->rewrite->removed_bytes += copying->removed_bytes;
+    g_mutex_unlock(&copying->rewrite->lock);
+}
+
+static gboolean copy_slice(const XtIcebergSlice *slice, gpointer whole, GError **error)
+{
+    Copying copying = *(const Copying *)whole;
+    g_autoptr(XtIcebergChunk) chunk = copying.chunk = xt_iceberg_chunk_new(copying.writer);
+
+    if (!xt_iceberg_reader_read(slice->reader, slice->first, slice->end, copy_entry, &copying, error))
+        return FALSE;
+    count_removed(&copying);
+    return xt_iceberg_chunk_flush(chunk, error);
+}
+
+/* Entries that inherit their row ids must be read in order. Those of small manifests share a block. */
+static gboolean copy_manifest(Copying *copying, GError **error)
+{
+    const XtIcebergRewrite *rewrite = copying->rewrite;
+    const XtIcebergManifest *manifest = copying->old->manifest;
+
+    if (manifest->first_row_id < 0 && manifest->length > (gint64)XT_AVRO_BLOCK_SIZE)
+        return xt_iceberg_reader_for_each_slice(rewrite->stage->job, rewrite->cache, manifest, rewrite->plan->specs,
+                                                copy_slice, copying, error);
+    if (!xt_iceberg_reader_for_each(rewrite->stage->job, rewrite->cache, manifest, rewrite->plan->specs, copy_entry,
+                                    copying, error))
+        return FALSE;
+    count_removed(copying);
+    return TRUE;
 }
 
 static gboolean write_group(gsize index, gpointer groups, GError **error)
@@ -241,12 +293,11 @@ static gboolean write_group(gsize index, gpointer groups, GError **error)
     if (!spec)
         return xt_fail(error, XT_ERROR_CORRUPT, "%s: the table does not list its partition spec", first->location);
     writer = xt_iceberg_writer_new(rewrite->stage, spec, first->holds_deletes, G_MAXINT64);
-    group->chunk = chunk = xt_iceberg_chunk_new(writer);
+    chunk = xt_iceberg_chunk_new(writer);
     for (guint i = 0; i < group->olds->len; i++) {
-        group->old = group->olds->pdata[i];
-        group->next_row_id = group->old->manifest->first_row_id;
-        if (!xt_iceberg_reader_for_each(rewrite->stage->job, rewrite->cache, group->old->manifest, rewrite->plan->specs,
-                                        copy_entry, group, error))
+        const Old *old = group->olds->pdata[i];
+
+        if (!copy_manifest(&(Copying){ rewrite, writer, old, chunk, old->manifest->first_row_id }, error))
             return FALSE;
     }
     return xt_iceberg_chunk_flush(chunk, error) && xt_iceberg_writer_finish(writer, group->written, error);
@@ -317,11 +368,10 @@ gboolean xt_iceberg_rewrite_finish(XtIcebergRewrite *rewrite, GPtrArray *list, g
     sort_out(rewrite, groups, kept);
     if (!xt_tasks_for_each(job, XT_WORK_CPU, groups->len, write_group, groups, error))
         return FALSE;
-    *removed_bytes = 0;
+    *removed_bytes = rewrite->removed_bytes;
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
 
-        *removed_bytes += group->removed_bytes;
         for (guint n = 0; n < group->written->len; n++)
             g_ptr_array_add(list, xt_iceberg_manifest_ref(group->written->pdata[n]));
     }

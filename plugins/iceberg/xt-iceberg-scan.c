@@ -2,7 +2,6 @@
 
 #include "xt-bitmap.h"
 
-#define ENTRIES_PER_TASK 448
 /* Manifests up to this size are fetched many at a time. */
 #define SMALL_MANIFEST ((gint64)1 << 20)
 
@@ -146,13 +145,6 @@ gboolean xt_iceberg_emit_new_mask(XtIcebergEmitter *emitter, const XtIcebergEntr
 
 /* ---- Tasks ---- */
 
-/* Some blocks of one manifest. */
-typedef struct {
-    const Walk *walk;
-    const XtIcebergReader *reader;
-    guint first, end;
-} Slice;
-
 static gboolean visit_entry(const XtIcebergReader *reader, const XtIcebergEntry *entry, gpointer data, GError **error)
 {
     XtIcebergEmitter *emitter = data;
@@ -165,12 +157,11 @@ static void pending_clear(gpointer pending)
     xt_iceberg_match_free(((Pending *)pending)->match);
 }
 
-static gboolean read_slice(gpointer data, GError **error)
+static gboolean read_slice(const XtIcebergSlice *slice, gpointer walk, GError **error)
 {
-    const Slice *slice = data;
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Pending));
     g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(guint));
-    XtIcebergEmitter emitter = { .walk = slice->walk, .reader = slice->reader, .pending = pending, .pairs = pairs };
+    XtIcebergEmitter emitter = { .walk = walk, .reader = slice->reader, .pending = pending, .pairs = pairs };
     gboolean done;
 
     g_array_set_clear_func(pending, pending_clear);
@@ -185,22 +176,9 @@ static gboolean read_manifest(gsize index, gpointer data, GError **error)
 {
     const Walk *walk = data;
     const XtIcebergView *view = &walk->version->view;
-    g_autoptr(XtIcebergReader) reader =
-        xt_iceberg_reader_open(view->job, view->cache, walk->manifests->pdata[index], view->specs, error);
-    g_autoptr(XtTasks) tasks = xt_tasks_new(view->job, XT_WORK_CPU);
-    Slice slice = { walk, reader, 0, 0 };
 
-    if (!reader)
-        return FALSE;
-    while (slice.end < reader->blocks->len) {
-        gsize entries = 0;
-
-        for (slice.first = slice.end; slice.end < reader->blocks->len && entries < ENTRIES_PER_TASK; slice.end++)
-            entries += g_array_index(reader->blocks, XtAvroBlock, slice.end).count;
-        if (!xt_tasks_add(tasks, read_slice, g_memdup2(&slice, sizeof slice), g_free))
-            break;
-    }
-    return xt_tasks_wait(tasks, error);
+    return xt_iceberg_reader_for_each_slice(view->job, view->cache, walk->manifests->pdata[index], view->specs,
+                                            read_slice, data, error);
 }
 
 gboolean xt_iceberg_scan_manifests(const XtIcebergVersion *version, XtScan *scan, const GPtrArray *manifests,

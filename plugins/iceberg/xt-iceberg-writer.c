@@ -29,144 +29,20 @@ gint64 xt_iceberg_stage_version_of(const char *name)
                                                                                                             : -1;
 }
 
-/* ---- What a list says of some entries ---- */
-
-typedef struct {
-    XtValue value;
-    XtBuffer bytes; /* that the value points to */
-} Extreme;
-
-typedef struct {
-    gboolean has_null, has_nan, has_bounds;
-    Extreme lower, upper;
-} Range;
-
-typedef struct {
-    const XtIcebergSpec *spec;
-    gint64 files[XT_ICEBERG_STATUS_COUNT];
-    gint64 rows[XT_ICEBERG_STATUS_COUNT];
-    gint64 min_sequence;
-    Range *ranges;
-} Tally;
-
-static Tally *tally_new(const XtIcebergSpec *spec)
-{
-    Tally *tally = g_new0(Tally, 1);
-
-    tally->spec = spec;
-    tally->min_sequence = G_MAXINT64;
-    tally->ranges = g_new0(Range, spec->count);
-    return tally;
-}
-
-static void tally_free(Tally *tally)
-{
-    for (guint i = 0; i < tally->spec->count; i++) {
-        xt_buffer_clear(&tally->ranges[i].lower.bytes);
-        xt_buffer_clear(&tally->ranges[i].upper.bytes);
-    }
-    g_free(tally->ranges);
-    g_free(tally);
-}
-
-static void extreme_set(Extreme *extreme, const XtType *type, const XtValue *value)
-{
-    extreme->value = *value;
-    if (xt_type_holds(type) != XT_HOLDS_BYTES)
-        return;
-    extreme->bytes.len = 0;
-    xt_buffer_put_view(&extreme->bytes, value->bytes);
-    extreme->value.bytes = xt_buffer_view(&extreme->bytes);
-}
-
-static void range_widen(Range *range, const XtType *type, const XtValue *value)
-{
-    if (!range->has_bounds || xt_value_compare(type, value, &range->lower.value) < 0)
-        extreme_set(&range->lower, type, value);
-    if (!range->has_bounds || xt_value_compare(type, value, &range->upper.value) > 0)
-        extreme_set(&range->upper, type, value);
-    range->has_bounds = TRUE;
-}
-
-static gint64 add_rows(gint64 sum, gint64 rows)
-{
-    return rows > G_MAXINT64 - sum ? G_MAXINT64 : sum + MAX(rows, 0);
-}
-
-static void tally_add(Tally *tally, const XtIcebergEntry *entry)
-{
-    tally->files[entry->status]++;
-    tally->rows[entry->status] = add_rows(tally->rows[entry->status], entry->rows);
-    if (entry->status != XT_ICEBERG_DELETED && entry->sequence >= 0)
-        tally->min_sequence = MIN(tally->min_sequence, entry->sequence);
-    for (guint i = 0; i < tally->spec->count; i++) {
-        const XtType *type = &tally->spec->fields[i].type;
-
-        if (entry->partition[i].is_null)
-            tally->ranges[i].has_null = TRUE;
-        else if (xt_iceberg_value_is_nan(type, &entry->partition[i].value))
-            tally->ranges[i].has_nan = TRUE;
-        else
-            range_widen(&tally->ranges[i], type, &entry->partition[i].value);
-    }
-}
-
-static void tally_merge(Tally *tally, const Tally *other)
-{
-    for (guint status = 0; status < XT_ICEBERG_STATUS_COUNT; status++) {
-        tally->files[status] += other->files[status];
-        tally->rows[status] = add_rows(tally->rows[status], other->rows[status]);
-    }
-    tally->min_sequence = MIN(tally->min_sequence, other->min_sequence);
-    for (guint i = 0; i < tally->spec->count; i++) {
-        const Range *range = &other->ranges[i];
-
-        tally->ranges[i].has_null |= range->has_null;
-        tally->ranges[i].has_nan |= range->has_nan;
-        if (!range->has_bounds)
-            continue;
-        range_widen(&tally->ranges[i], &tally->spec->fields[i].type, &range->lower.value);
-        range_widen(&tally->ranges[i], &tally->spec->fields[i].type, &range->upper.value);
-    }
-}
-
-static void tally_describe(const Tally *tally, XtIcebergManifest *manifest)
-{
-    guint8 room[XT_ICEBERG_VALUE_ROOM];
-
-    memcpy(manifest->files, tally->files, sizeof tally->files);
-    memcpy(manifest->rows, tally->rows, sizeof tally->rows);
-    manifest->min_sequence = MIN(manifest->sequence, tally->min_sequence);
-    manifest->summary_count = tally->spec->count;
-    manifest->summaries = xt_arena_new0(&manifest->arena, XtIcebergSummary, manifest->summary_count);
-    for (guint i = 0; i < tally->spec->count; i++) {
-        const XtType *type = &tally->spec->fields[i].type;
-        const Range *range = &tally->ranges[i];
-        XtIcebergSummary *summary = &manifest->summaries[i];
-
-        summary->has_null = range->has_null;
-        summary->has_nan = range->has_nan;
-        if (!range->has_bounds)
-            continue;
-        summary->lower = xt_arena_copy(&manifest->arena, xt_iceberg_value_encode(type, &range->lower.value, room));
-        summary->upper = xt_arena_copy(&manifest->arena, xt_iceberg_value_encode(type, &range->upper.value, room));
-    }
-}
-
 /* ---- Manifests ---- */
 
 /* A manifest that is being written. */
 typedef struct {
     XtIcebergManifest *manifest;
     XtOutput *output;
-    Tally *tally;
+    XtIcebergTally *tally;
 } Open;
 
 static void open_free(Open *open)
 {
     g_clear_pointer(&open->output, xt_output_free);
     xt_iceberg_manifest_unref(open->manifest);
-    tally_free(open->tally);
+    xt_iceberg_tally_free(open->tally);
     g_free(open);
 }
 
@@ -231,7 +107,7 @@ static Open *open_manifest(const XtIcebergWriter *writer, GError **error)
     g_autofree char *location = xt_iceberg_stage_name(stage, folder, "", 'm', "avro");
     g_autoptr(Open) open = g_new0(Open, 1);
 
-    open->tally = tally_new(writer->spec);
+    open->tally = xt_iceberg_tally_new(writer->spec);
     open->manifest = xt_iceberg_manifest_new(location);
     open->manifest->spec_id = writer->spec->id;
     open->manifest->holds_deletes = writer->holds_deletes;
@@ -245,7 +121,7 @@ static Open *open_manifest(const XtIcebergWriter *writer, GError **error)
 static gboolean close_manifest(XtIcebergWriter *writer, Open *open, GError **error)
 {
     open->manifest->length = (gint64)xt_output_size(open->output);
-    tally_describe(open->tally, open->manifest);
+    xt_iceberg_tally_describe(open->tally, open->manifest);
     if (!xt_output_finish(open->output, error))
         return FALSE;
     g_mutex_lock(&writer->lock);
@@ -255,7 +131,7 @@ static gboolean close_manifest(XtIcebergWriter *writer, Open *open, GError **err
 }
 
 /* @full: (out) (transfer full): the manifest, if it is now to be closed. */
-static gboolean append(XtIcebergWriter *writer, XtView blocks, const Tally *tally, Open **full, GError **error)
+static gboolean append(XtIcebergWriter *writer, XtView blocks, const XtIcebergTally *tally, Open **full, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
 
@@ -266,10 +142,20 @@ static gboolean append(XtIcebergWriter *writer, XtView blocks, const Tally *tall
         g_clear_pointer(&writer->open, open_free);
         return FALSE;
     }
-    tally_merge(writer->open->tally, tally);
+    xt_iceberg_tally_merge(writer->open->tally, tally);
     if ((gint64)xt_output_size(writer->open->output) >= writer->limit)
         *full = g_steal_pointer(&writer->open);
     return TRUE;
+}
+
+gboolean xt_iceberg_writer_write(XtIcebergWriter *writer, XtView blocks, const XtIcebergTally *tally, GError **error)
+{
+    g_autoptr(Open) open = open_manifest(writer, error);
+
+    if (!open)
+        return FALSE;
+    xt_iceberg_tally_merge(open->tally, tally);
+    return xt_output_write(open->output, blocks, error) && close_manifest(writer, open, error);
 }
 
 gboolean xt_iceberg_writer_finish(XtIcebergWriter *writer, GPtrArray *list, GError **error)
@@ -290,7 +176,7 @@ struct XtIcebergChunk {
     XtBuffer records; /* of the open block */
     gsize count;
     XtBuffer blocks;
-    Tally *tally;
+    XtIcebergTally *tally;
 };
 
 XtIcebergChunk *xt_iceberg_chunk_new(XtIcebergWriter *writer)
@@ -298,7 +184,7 @@ XtIcebergChunk *xt_iceberg_chunk_new(XtIcebergWriter *writer)
     XtIcebergChunk *chunk = g_new0(XtIcebergChunk, 1);
 
     chunk->writer = writer;
-    chunk->tally = tally_new(writer->spec);
+    chunk->tally = xt_iceberg_tally_new(writer->spec);
     return chunk;
 }
 
@@ -308,7 +194,7 @@ void xt_iceberg_chunk_free(XtIcebergChunk *chunk)
         return;
     xt_buffer_clear(&chunk->records);
     xt_buffer_clear(&chunk->blocks);
-    tally_free(chunk->tally);
+    xt_iceberg_tally_free(chunk->tally);
     g_free(chunk);
 }
 
@@ -324,7 +210,7 @@ static void put_optional_items(XtBuffer *out, XtView encoded)
         xt_buffer_put_view(out, encoded);
 }
 
-static void put_entry(XtBuffer *out, const XtIcebergEntry *entry, const XtIcebergSpec *spec, gint32 format)
+void xt_iceberg_entry_put(XtBuffer *out, const XtIcebergEntry *entry, const XtIcebergSpec *spec, gint32 format)
 {
     xt_avro_put_long(out, entry->status);
     put_optional_number(out, entry->snapshot_id);
@@ -361,8 +247,8 @@ static void end_block(XtIcebergChunk *chunk)
 
 gboolean xt_iceberg_chunk_add(XtIcebergChunk *chunk, const XtIcebergEntry *entry, GError **error)
 {
-    put_entry(&chunk->records, entry, chunk->writer->spec, chunk->writer->stage->format);
-    tally_add(chunk->tally, entry);
+    xt_iceberg_entry_put(&chunk->records, entry, chunk->writer->spec, chunk->writer->stage->format);
+    xt_iceberg_tally_add(chunk->tally, entry);
     chunk->count++;
     if (chunk->records.len >= XT_AVRO_BLOCK_SIZE)
         end_block(chunk);
@@ -379,7 +265,7 @@ gboolean xt_iceberg_chunk_flush(XtIcebergChunk *chunk, GError **error)
     if (!append(chunk->writer, xt_buffer_view(&chunk->blocks), chunk->tally, &full, error))
         return FALSE;
     chunk->blocks.len = 0;
-    tally_free(chunk->tally);
-    chunk->tally = tally_new(chunk->writer->spec);
+    xt_iceberg_tally_free(chunk->tally);
+    chunk->tally = xt_iceberg_tally_new(chunk->writer->spec);
     return !full || close_manifest(chunk->writer, full, error);
 }

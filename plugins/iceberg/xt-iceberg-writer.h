@@ -2,7 +2,7 @@
  * and take turns only to append them. */
 #pragma once
 #include "xt-avro-writer.h"
-#include "xt-iceberg-entry.h"
+#include "xt-iceberg-tally.h"
 
 /* After this many bytes a manifest is ended. */
 #define XT_ICEBERG_MANIFEST_BYTES ((gint64)8 << 20)
@@ -34,10 +34,16 @@ typedef struct XtIcebergWriter XtIcebergWriter;
 /* @stage and @spec must outlive it. @limit: the size at which it starts another manifest. */
 XtIcebergWriter *xt_iceberg_writer_new(XtIcebergStage *stage, const XtIcebergSpec *spec, gboolean holds_deletes,
                                        gint64 limit);
+/* Writes one whole manifest, of Avro @blocks in the stage's framing. */
+XT_CHECKED gboolean xt_iceberg_writer_write(XtIcebergWriter *writer, XtView blocks, const XtIcebergTally *tally,
+                                            GError **error);
 /* Ends the open manifest, and adds all that were written to @list. */
 XT_CHECKED gboolean xt_iceberg_writer_finish(XtIcebergWriter *writer, GPtrArray *list, GError **error);
 void xt_iceberg_writer_free(XtIcebergWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtIcebergWriter, xt_iceberg_writer_free)
+
+/* Appends the Avro record of @entry. */
+void xt_iceberg_entry_put(XtBuffer *out, const XtIcebergEntry *entry, const XtIcebergSpec *spec, gint32 format);
 
 /* Entries on their way to a writer. One thread at a time. */
 typedef struct XtIcebergChunk XtIcebergChunk;
