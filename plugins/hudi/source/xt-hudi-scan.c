@@ -5,6 +5,9 @@
 #include "xt-location.h"
 
 #define NANOS_PER_MILLI 1000000
+/* A larger folder is gone through several times, for a share of its file groups each. */
+#define FILES_PER_SHARE 150000
+#define MAX_SHARES 16
 
 /* One pass over the partitions of a version, or over those that a commit touched. */
 typedef struct {
@@ -113,27 +116,41 @@ static gboolean emit_folder(Pass *pass, XtView path, XtHudiFolder *folder, GErro
 
 /* ---- Listings ---- */
 
+static guint count_shares(gsize files)
+{
+    return (guint)MIN(1 + files / FILES_PER_SHARE, MAX_SHARES);
+}
+
 static gboolean emit_listed(const XtHudiPartition *partition, gpointer data, GError **error)
 {
     Pass *pass = data;
-    g_autoptr(XtHudiFolder) folder = xt_hudi_folder_new(pass->ledger, partition->path);
 
-    for (gsize i = 0; i < partition->count; i++)
-        xt_hudi_folder_add(folder, partition->files[i].name, partition->files[i].size, 0);
-    return emit_folder(pass, partition->path, folder, error);
+    for (guint share = 0, shares = count_shares(partition->count); share < shares; share++) {
+        g_autoptr(XtHudiFolder) folder = xt_hudi_folder_new(pass->ledger, partition->path, share, shares);
+
+        for (gsize i = 0; i < partition->count; i++)
+            xt_hudi_folder_add(folder, partition->files[i].name, partition->files[i].size, 0);
+        if (!emit_folder(pass, partition->path, folder, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static gboolean emit_entries(Pass *pass, XtView path, const XtListing *listing, GError **error)
 {
-    g_autoptr(XtHudiFolder) folder = xt_hudi_folder_new(pass->ledger, path);
+    for (guint share = 0, shares = count_shares(listing->count); share < shares; share++) {
+        g_autoptr(XtHudiFolder) folder = xt_hudi_folder_new(pass->ledger, path, share, shares);
 
-    for (gsize i = 0; i < listing->count; i++) {
-        const XtEntry *entry = &listing->entries[i];
+        for (gsize i = 0; i < listing->count; i++) {
+            const XtEntry *entry = &listing->entries[i];
 
-        if (!entry->is_folder)
-            xt_hudi_folder_add(folder, xt_view_of(entry->name), entry->size, entry->modified_ns / NANOS_PER_MILLI);
+            if (!entry->is_folder)
+                xt_hudi_folder_add(folder, xt_view_of(entry->name), entry->size, entry->modified_ns / NANOS_PER_MILLI);
+        }
+        if (!emit_folder(pass, path, folder, error))
+            return FALSE;
     }
-    return emit_folder(pass, path, folder, error);
+    return TRUE;
 }
 
 static gboolean is_marked(const XtListing *listing)

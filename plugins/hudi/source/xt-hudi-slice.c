@@ -27,6 +27,7 @@ typedef struct {
 struct XtHudiFolder {
     const XtHudiLedger *ledger;
     XtView path;
+    guint share, shares;
     GArray *entries;
     gboolean sorted;
     const Entry *group, *group_end;
@@ -128,6 +129,12 @@ static gboolean is_data(const XtHudiFolder *folder, const XtHudiName *parts)
     return parts->kind == XT_HUDI_NAME_EXTERNAL;
 }
 
+static void add_entry(XtHudiFolder *folder, const Entry *entry)
+{
+    if (folder->shares == 1 || xt_hash64(entry->group, 0) % folder->shares == folder->share)
+        g_array_append_vals(folder->entries, entry, 1);
+}
+
 static void add_file(XtHudiFolder *folder, XtHudiSliceFile file)
 {
     Entry entry = { .parts = xt_hudi_name_parse(file.name), .file = file };
@@ -141,7 +148,7 @@ static void add_file(XtHudiFolder *folder, XtHudiSliceFile file)
         put_real_path(&id, file.name, &entry.parts);
         entry.group = xt_arena_copy(&folder->arena, xt_buffer_view(&id));
     }
-    g_array_append_val(folder->entries, entry);
+    add_entry(folder, &entry);
 }
 
 static void add_run(XtHudiFolder *folder, const Run *run)
@@ -154,20 +161,20 @@ static void add_run(XtHudiFolder *folder, const Run *run)
             file.name = file.write->name;
             add_file(folder, file);
         } else {
-            Entry replacement = { .group = run->replaced[i].file_id, .file = file };
-
-            g_array_append_val(folder->entries, replacement);
+            add_entry(folder, &(Entry){ .group = run->replaced[i].file_id, .file = file });
         }
     }
 }
 
-XtHudiFolder *xt_hudi_folder_new(const XtHudiLedger *ledger, XtView path)
+XtHudiFolder *xt_hudi_folder_new(const XtHudiLedger *ledger, XtView path, guint share, guint shares)
 {
     XtHudiFolder *folder = g_new0(XtHudiFolder, 1);
     const GArray *runs = g_hash_table_lookup(ledger->runs, &path);
 
     folder->ledger = ledger;
     folder->path = path;
+    folder->share = share;
+    folder->shares = shares;
     folder->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     for (guint i = 0; runs && i < runs->len; i++)
         add_run(folder, &g_array_index(runs, Run, i));

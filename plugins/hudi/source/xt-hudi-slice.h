@@ -40,8 +40,8 @@ static inline gboolean xt_hudi_slice_is_empty(const XtHudiSlice *slice)
 /* The files of one partition. One thread at a time: add them all, and then go through its file groups. */
 typedef struct XtHudiFolder XtHudiFolder;
 
-/* Borrows @path, and each name that is added. */
-XtHudiFolder *xt_hudi_folder_new(const XtHudiLedger *ledger, XtView path);
+/* Borrows @path, and each name that is added. It deals the file groups into @shares, and keeps only @share, from 0. */
+XtHudiFolder *xt_hudi_folder_new(const XtHudiLedger *ledger, XtView path, guint share, guint shares);
 void xt_hudi_folder_add(XtHudiFolder *folder, XtView name, gint64 size, gint64 modified_ms);
 /* Moves to the next file group. Returns: FALSE after the last. */
 gboolean xt_hudi_folder_next(XtHudiFolder *folder);

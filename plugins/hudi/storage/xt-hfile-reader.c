@@ -68,6 +68,8 @@ static gboolean read_block(XtHFileCursor *cursor, const char *magic, XtBuffer *o
     if (!peek(cursor, offset + XT_HFILE_HEADER_SIZE, checked - XT_HFILE_HEADER_SIZE, &bytes, error) ||
         !xt_decompress(cursor->file->codec, bytes, plain, out, error))
         return FALSE;
+    if (bytes.len > LARGEST_WINDOW)
+        g_clear_pointer(&cursor->window, g_bytes_unref);
     if (out->len != plain)
         return xt_fail(error, XT_ERROR_CORRUPT, "the block at byte %" G_GUINT64_FORMAT " is cut short", offset);
     return TRUE;
@@ -237,6 +239,37 @@ XtHFile *xt_hfile_open(XtInput *input, guint64 offset, guint64 size, GError **er
 XtView xt_hfile_schema(const XtHFile *file)
 {
     return file->schema;
+}
+
+guint64 xt_hfile_entry_count(const XtHFile *file)
+{
+    return file->trailer[XT_HFILE_ENTRY_COUNT];
+}
+
+guint xt_hfile_block_count(const XtHFile *file)
+{
+    gboolean is_like_ours =
+        file->codec == XT_CODEC_GZIP && file->sequence_numbers && file->trailer[XT_HFILE_META_COUNT] == 0;
+
+    return is_like_ours ? file->index->len : 0;
+}
+
+XtHFileBlock xt_hfile_block(const XtHFile *file, guint index)
+{
+    const IndexEntry *entry = &g_array_index(file->index, IndexEntry, index);
+    guint64 end = index + 1 < file->index->len ? entry[1].offset : file->trailer[XT_HFILE_INDEX_OFFSET];
+
+    return (XtHFileBlock){ file, entry->offset, end - entry->offset, entry->key };
+}
+
+gboolean xt_hfile_read_stored(XtHFileCursor *cursor, const XtHFileBlock *block, XtView *bytes, GError **error)
+{
+    if (!peek(cursor, block->offset, block->size, bytes, error))
+        return FALSE;
+    if (bytes->len < XT_HFILE_HEADER_SIZE || !xt_view_has_prefix(*bytes, XT_HFILE_MAGIC_DATA) ||
+        xt_load_be(bytes->data + XT_HFILE_AT_STORED_SIZE, 4) != bytes->len - XT_HFILE_HEADER_SIZE)
+        return xt_fail(error, XT_ERROR_CORRUPT, "there is no data block at byte %" G_GUINT64_FORMAT, block->offset);
+    return TRUE;
 }
 
 void xt_hfile_free(XtHFile *file)

@@ -16,20 +16,22 @@
 
 typedef struct {
     XtHFileWriter *writer;
-    XtView first_key;
-    XtBuffer payload; /* until it is compressed */
-    guint64 size;     /* from then on */
+    XtHFileBlock stored; /* has a file only if it is kept from there */
+    XtBuffer payload;    /* until it is compressed */
 } Block;
 
 struct XtHFileWriter {
     const char *schema;
     XtTasks *tasks;
-    XtSpool *spool;    /* finished blocks by their first key */
+    XtSpool *spool; /* compressed blocks by their first key */
+
+    GMutex lock;       /* of the rest, while runs are flushed */
     GPtrArray *blocks; /* of Block */
     XtArena arena;
     XtBuffer last_key;
-    guint64 entries, key_bytes, plain_bytes;
-    XtBuffer tail; /* all that follows the data blocks */
+    guint64 entries, key_bytes, plain_bytes; /* without the kept blocks */
+    guint64 trailer[XT_HFILE_FIELD_END];
+    XtBuffer tail; /* what lies between the data blocks and the trailer */
 };
 
 XtHFileWriter *xt_hfile_writer_new(XtJob *job, const char *schema)
@@ -40,6 +42,7 @@ XtHFileWriter *xt_hfile_writer_new(XtJob *job, const char *schema)
     writer->tasks = xt_tasks_new(job, XT_WORK_CPU);
     writer->spool = xt_spool_new(0);
     writer->blocks = g_ptr_array_new();
+    g_mutex_init(&writer->lock);
     return writer;
 }
 
@@ -53,6 +56,7 @@ void xt_hfile_writer_free(XtHFileWriter *writer)
     xt_arena_clear(&writer->arena);
     xt_buffer_clear(&writer->last_key);
     xt_buffer_clear(&writer->tail);
+    g_mutex_clear(&writer->lock);
     g_free(writer);
 }
 
@@ -103,8 +107,8 @@ XtBuffer *xt_hfile_run_begin(XtHFileRun *run, XtView key)
     xt_buffer_put_be(&run->payload, key.len + KEY_OVERHEAD, 4);
     xt_buffer_put_be(&run->payload, 0, 4);
     put_key(&run->payload, key);
-    run->writer->entries++;
-    run->writer->key_bytes += key.len + KEY_OVERHEAD;
+    run->entries++;
+    run->key_bytes += key.len + KEY_OVERHEAD;
     return &run->payload;
 }
 
@@ -130,38 +134,73 @@ static void drop_payload(gpointer data)
     xt_buffer_clear(&((Block *)data)->payload);
 }
 
-static gboolean compress_block(gpointer data, GError **error)
+static gboolean spool_block(Block *block, XtView payload, GError **error)
 {
     g_auto(XtBuffer) stored = { 0 };
-    Block *block = data;
 
-    put_block(&stored, XT_HFILE_MAGIC_DATA, xt_buffer_view(&block->payload));
+    put_block(&stored, XT_HFILE_MAGIC_DATA, payload);
     drop_payload(block);
-    block->size = stored.len;
-    return xt_spool_add(block->writer->spool, block->first_key, xt_buffer_view(&stored), error);
+    block->stored.size = stored.len;
+    return xt_spool_add(block->writer->spool, block->stored.first_key, xt_buffer_view(&stored), error);
 }
 
-gboolean xt_hfile_run_flush(XtHFileRun *run, GError **error)
+static gboolean compress_block(gpointer block, GError **error)
+{
+    return spool_block(block, xt_buffer_view(&((Block *)block)->payload), error);
+}
+
+static Block *add_block(XtHFileWriter *writer, XtHFileBlock stored)
+{
+    Block *block = xt_arena_new0(&writer->arena, Block, 1);
+
+    *block = (Block){ writer, stored };
+    g_ptr_array_add(writer->blocks, block);
+    return block;
+}
+
+static Block *add_open_block(const XtHFileRun *run)
 {
     XtHFileWriter *writer = run->writer;
-    XtView last_key;
-    Block *block;
+    XtView last_key = row_at(&run->payload, run->last_entry);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
 
-    if (run->payload.len == 0)
-        return TRUE;
-    last_key = row_at(&run->payload, run->last_entry);
     if (xt_view_compare(last_key, xt_buffer_view(&writer->last_key)) > 0) {
         writer->last_key.len = 0;
         xt_buffer_put_view(&writer->last_key, last_key);
     }
-    block = xt_arena_new0(&writer->arena, Block, 1);
-    block->writer = writer;
-    block->first_key = xt_arena_copy(&writer->arena, row_at(&run->payload, 0));
+    writer->entries += run->entries;
+    writer->key_bytes += run->key_bytes;
+    writer->plain_bytes += run->payload.len;
+    return add_block(writer, (XtHFileBlock){ .first_key = xt_arena_copy(&writer->arena, row_at(&run->payload, 0)) });
+}
+
+gboolean xt_hfile_run_flush(XtHFileRun *run, GError **error)
+{
+    XtView payload = xt_buffer_view(&run->payload);
+    XtTasks *tasks = run->writer->tasks;
+    Block *block;
+
+    if (payload.len == 0)
+        return TRUE;
+    block = add_open_block(run);
+    run->entries = run->key_bytes = 0;
+    if (run->is_parallel) {
+        run->payload.len = 0;
+        return spool_block(block, payload, error);
+    }
     block->payload = run->payload;
     run->payload = (XtBuffer){ 0 };
-    writer->plain_bytes += block->payload.len;
-    g_ptr_array_add(writer->blocks, block);
-    return xt_tasks_add(writer->tasks, compress_block, block, drop_payload) || xt_tasks_wait(writer->tasks, error);
+    return xt_tasks_add(tasks, compress_block, block, drop_payload) || xt_tasks_wait(tasks, error);
+}
+
+void xt_hfile_writer_keep_block(XtHFileWriter *writer, const XtHFileBlock *block)
+{
+    add_block(writer, *block);
+}
+
+void xt_hfile_writer_count_kept(XtHFileWriter *writer, guint64 entries)
+{
+    writer->trailer[XT_HFILE_ENTRY_COUNT] += entries;
 }
 
 void xt_hfile_run_clear(XtHFileRun *run)
@@ -176,7 +215,7 @@ gboolean xt_hfile_writer_is_empty(const XtHFileWriter *writer)
 
 static int compare_blocks(gconstpointer a, gconstpointer b)
 {
-    return xt_view_compare((*(const Block *const *)a)->first_key, (*(const Block *const *)b)->first_key);
+    return xt_view_compare((*(const Block *const *)a)->stored.first_key, (*(const Block *const *)b)->stored.first_key);
 }
 
 static void put_vint(XtBuffer *out, gsize value)
@@ -195,7 +234,7 @@ static void put_indexes(XtHFileWriter *writer, guint64 *trailer)
 
     g_ptr_array_sort(writer->blocks, compare_blocks);
     for (guint i = 0; i < writer->blocks->len; i++) {
-        const Block *block = writer->blocks->pdata[i];
+        const XtHFileBlock *block = &((const Block *)writer->blocks->pdata[i])->stored;
 
         xt_buffer_put_be(&index, offset, 8);
         xt_buffer_put_be(&index, block->size, 4);
@@ -282,32 +321,46 @@ static void put_trailer(XtBuffer *out, const guint64 *trailer)
 
 gboolean xt_hfile_writer_finish(XtHFileWriter *writer, guint64 *size, GError **error)
 {
-    guint64 trailer[XT_HFILE_FIELD_END] = {
-        [XT_HFILE_PLAIN_BYTES] = writer->plain_bytes,
-        [XT_HFILE_ENTRY_COUNT] = writer->entries,
-        [XT_HFILE_INDEX_LEVELS] = 1,
-        [XT_HFILE_CODEC] = XT_HFILE_CODEC_GZIP,
-    };
+    guint64 *trailer = writer->trailer;
 
     g_assert(writer->entries > 0);
     if (!xt_tasks_wait(writer->tasks, error))
         return FALSE;
+    trailer[XT_HFILE_ENTRY_COUNT] += writer->entries;
+    trailer[XT_HFILE_INDEX_LEVELS] = 1;
+    trailer[XT_HFILE_CODEC] = XT_HFILE_CODEC_GZIP;
     put_indexes(writer, trailer);
     trailer[XT_HFILE_INFO_OFFSET] = trailer[XT_HFILE_INDEX_OFFSET] + writer->tail.len;
     put_info(writer);
-    put_trailer(&writer->tail, trailer);
-    *size = trailer[XT_HFILE_INDEX_OFFSET] + writer->tail.len;
+    *size = trailer[XT_HFILE_INDEX_OFFSET] + writer->tail.len + XT_HFILE_TRAILER_SIZE;
     return TRUE;
+}
+
+static gboolean read_back(const XtHFileBlock *block, XtHFileCursor *kept, XtSpoolReader *spooled, XtView *bytes,
+                          GError **error)
+{
+    XtView key;
+
+    if (block->file) {
+        kept->file = block->file;
+        return xt_hfile_read_stored(kept, block, bytes, error);
+    }
+    return xt_spool_reader_next(spooled, &key, bytes) ||
+           (xt_spool_reader_check(spooled, error) && xt_fail(error, XT_ERROR_IO, "a temporary file has lost a block"));
 }
 
 gboolean xt_hfile_writer_emit(XtHFileWriter *writer, XtHFileSink sink, gpointer data, GError **error)
 {
-    g_autoptr(XtSpoolReader) reader = xt_spool_read(writer->spool);
-    XtView key, block;
+    g_autoptr(XtSpoolReader) spooled = xt_spool_read(writer->spool);
+    g_auto(XtHFileCursor) kept = { 0 };
+    XtView bytes;
 
-    while (xt_spool_reader_next(reader, &key, &block)) {
-        if (!sink(block, data, error))
+    for (guint i = 0; i < writer->blocks->len; i++) {
+        if (!read_back(&((const Block *)writer->blocks->pdata[i])->stored, &kept, spooled, &bytes, error) ||
+            !sink(bytes, data, error))
             return FALSE;
+        writer->trailer[XT_HFILE_PLAIN_BYTES] += xt_load_be(bytes.data + XT_HFILE_AT_PLAIN_SIZE, 4);
     }
-    return xt_spool_reader_check(reader, error) && sink(xt_buffer_view(&writer->tail), data, error);
+    put_trailer(&writer->tail, writer->trailer);
+    return sink(xt_buffer_view(&writer->tail), data, error);
 }

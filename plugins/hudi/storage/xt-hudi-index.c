@@ -1,5 +1,4 @@
 #include "xt-hudi-index.h"
-#include "xt-hfile-reader.h"
 #include "xt-hudi-log.h"
 #include "xt-hudi-metadata.h"
 #include "xt-hudi-name.h"
@@ -232,6 +231,16 @@ void xt_hudi_index_free(XtHudiIndex *index)
     g_free(index);
 }
 
+const XtHFile *xt_hudi_index_base(const XtHudiIndex *index, const char *schema, const char **location)
+{
+    const Layer *first = index->layers->len ? index->layers->pdata[0] : NULL;
+
+    if (!first || first->instant || index->inputs->len != 1 || !xt_view_is(xt_hfile_schema(first->hfile), schema))
+        return NULL;
+    *location = first->location;
+    return first->hfile;
+}
+
 XtHudiIndexCursor *xt_hudi_index_cursor_new(const XtHudiIndex *index)
 {
     XtHudiIndexCursor *cursor = g_new0(XtHudiIndexCursor, 1);
@@ -241,6 +250,14 @@ XtHudiIndexCursor *xt_hudi_index_cursor_new(const XtHudiIndex *index)
     cursor->places = g_new0(struct XtHudiIndexPlace, index->layers->len);
     for (guint i = 0; i < index->layers->len; i++)
         cursor->places[i].cursor.file = ((const Layer *)index->layers->pdata[i])->hfile;
+    return cursor;
+}
+
+XtHudiIndexCursor *xt_hudi_index_log_cursor_new(const XtHudiIndex *index)
+{
+    XtHudiIndexCursor *cursor = xt_hudi_index_cursor_new(index);
+
+    cursor->first_layer = 1;
     return cursor;
 }
 
@@ -262,7 +279,7 @@ static gboolean move(XtHudiIndexCursor *cursor, const XtView *key, GError **erro
 
     cursor->key = (XtView){ 0 };
     cursor->count = 0;
-    for (guint i = 0; i < layers->len; i++) {
+    for (guint i = cursor->first_layer; i < layers->len; i++) {
         struct XtHudiIndexPlace *place = &cursor->places[i];
         const Layer *layer = layers->pdata[i];
         int order;

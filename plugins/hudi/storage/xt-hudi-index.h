@@ -2,6 +2,7 @@
  * newest base file of each file group with the log blocks that count. Errors name the file. */
 #pragma once
 #include "xt-avro-schema.h"
+#include "xt-hfile-reader.h"
 #include "xt-hudi-timeline.h"
 
 #define XT_HUDI_FILES_INDEX "files"
@@ -18,6 +19,10 @@ XtHudiIndex *xt_hudi_index_open(XtJob *job, const char *root, const char *name, 
 void xt_hudi_index_free(XtHudiIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiIndex, xt_hudi_index_free)
 
+/* Returns: (transfer none): the base file, or NULL unless there is just one, with the Avro @schema.
+ * @location is the very pointer that its records have. */
+const XtHFile *xt_hudi_index_base(const XtHudiIndex *index, const char *schema, const char **location);
+
 typedef struct {
     XtView value;
     const XtAvroType *type;
@@ -33,10 +38,13 @@ typedef struct {
 
     /* The rest is private. */
     const XtHudiIndex *index;
+    guint first_layer;
     struct XtHudiIndexPlace *places;
 } XtHudiIndexCursor;
 
 XtHudiIndexCursor *xt_hudi_index_cursor_new(const XtHudiIndex *index);
+/* For an index with one base file: a cursor that sees only the logs. */
+XtHudiIndexCursor *xt_hudi_index_log_cursor_new(const XtHudiIndex *index);
 /* Moves forward, if need be, to the first key that is not below @key. */
 XT_CHECKED gboolean xt_hudi_index_seek(XtHudiIndexCursor *cursor, XtView key, GError **error);
 XT_CHECKED gboolean xt_hudi_index_next(XtHudiIndexCursor *cursor, GError **error);

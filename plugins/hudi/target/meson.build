@@ -13,5 +13,6 @@ plugin_sources += files(
   'xt-hudi-notes.c',
   'xt-hudi-plan.c',
   'xt-hudi-publish.c',
+  'xt-hudi-stats-base.c',
   'xt-hudi-target.c',
 )

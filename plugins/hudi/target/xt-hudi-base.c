@@ -7,7 +7,7 @@
 #define FOOTERS_PER_TASK 32
 
 gboolean xt_hudi_base_mark_replaced(XtJob *job, const XtHudiTimeline *timeline, const XtHudiInstant *commit,
-                                    XtDigestSet *files, guint8 marks, guint8 *had, GError **error)
+                                    XtDigestSet *files, guint8 marks, GArray *keys, guint8 *had, GError **error)
 {
     g_autoptr(XtHudiCommit) content = xt_hudi_commit_read(job, timeline, commit, XT_HUDI_COMMIT_WHOLE, error);
     g_autoptr(GChecksum) md5 = g_checksum_new(G_CHECKSUM_MD5);
@@ -15,8 +15,11 @@ gboolean xt_hudi_base_mark_replaced(XtJob *job, const XtHudiTimeline *timeline, 
     *had = 0;
     for (guint i = 0; content && i < content->replaced->len; i++) {
         const XtHudiGroupId *group = &g_array_index(content->replaced, XtHudiGroupId, i);
-        XtDigest digest = xt_hudi_file_digest(xt_hudi_file_key(md5, group->partition, group->file_id));
+        XtHudiFileKey key = xt_hudi_file_key(md5, group->partition, group->file_id);
+        XtDigest digest = xt_hudi_file_digest(key);
 
+        if (keys && keys->len < XT_HUDI_MOST_GONE)
+            g_array_append_val(keys, key);
         *had |= marks ? xt_digest_set_add(files, digest, marks) : xt_digest_set_mark(files, digest, 0);
     }
     return content != NULL;
@@ -76,50 +79,6 @@ gboolean xt_hudi_base_write_files(XtHudiMetadata *metadata, const XtHudiTimeline
     Copy copy = { timeline, first, clashes, &listing, md5 };
 
     return xt_hudi_metadata_list(metadata, copy_partition, &copy, error) && xt_hudi_listing_finish(&listing, error);
-}
-
-static gboolean copy_stat(const XtHudiIndexCursor *cursor, XtView name_column, const XtHudiClashes *clashes,
-                          XtHFileRun *run, GError **error)
-{
-    const XtHudiNameKey *name_key = (const XtHudiNameKey *)cursor->key.data;
-    gboolean is_name = xt_hudi_index_within(cursor, name_column), stale;
-    XtHudiStatRecord record;
-    XtHudiFileKey file;
-
-    if (cursor->key.len != sizeof(XtHudiStatKey))
-        return TRUE;
-    file = is_name ? (XtHudiFileKey){ name_key->partition, name_key->name }
-                   : ((const XtHudiStatKey *)cursor->key.data)->file;
-    stale = clashes->stale && xt_hudi_name_has(clashes, file.name, XT_HUDI_NAME_STALE);
-    if ((stale && !is_name) || xt_hudi_file_has(clashes, file, XT_HUDI_FILE_GONE))
-        return TRUE;
-    if (!stale)
-        xt_buffer_put_view(xt_hfile_run_begin(run, cursor->key), xt_hudi_index_newest(cursor)->value);
-    else if (xt_hudi_record_read_stat(xt_hudi_index_newest(cursor), &record, error))
-        xt_hudi_record_put_name(xt_hfile_run_begin(run, cursor->key), record.file_name, record.values,
-                                XT_HUDI_RECORDS_NONE);
-    else
-        return FALSE;
-    return xt_hfile_run_end(run, error);
-}
-
-static gboolean copy_stats(const XtHudiIndex *listed, const XtHudiClashes *clashes, XtHFileWriter *writer,
-                           GError **error)
-{
-    g_autoptr(XtHudiIndexCursor) cursor = xt_hudi_index_cursor_new(listed);
-    XtHudiHash name_column = xt_hudi_hash(xt_view_of(XT_HUDI_NAME_COLUMN));
-    g_auto(XtHFileRun) run = { .writer = writer };
-    gboolean ok = xt_hudi_index_seek(cursor, xt_view_of(""), error);
-
-    while (ok && cursor->key.data)
-        ok = copy_stat(cursor, XT_HUDI_KEY(name_column), clashes, &run, error) && xt_hudi_index_next(cursor, error);
-    return ok && xt_hfile_run_flush(&run, error);
-}
-
-gboolean xt_hudi_base_write_stats(const XtHudiIndex *listed, const XtHudiClashes *clashes, XtHFileWriter *writer,
-                                  GError **error)
-{
-    return (!listed || copy_stats(listed, clashes, writer, error)) && xt_hudi_names_pad(writer, error);
 }
 
 typedef struct {
@@ -228,7 +187,8 @@ gboolean xt_hudi_base_inherit(const XtCommit *commit, const XtHudiTimeline *time
 
     for (gsize i = 0; i < timeline->count; i++) {
         if (xt_hudi_instant_is_commit(&timeline->instants[i]) &&
-            !xt_hudi_base_mark_replaced(commit->target->job, timeline, &timeline->instants[i], unread, 1, &had, error))
+            !xt_hudi_base_mark_replaced(commit->target->job, timeline, &timeline->instants[i], unread, 1, NULL, &had,
+                                        error))
             return FALSE;
     }
     return xt_hudi_change_for_each(change, note_path, &inheritance, error) &&

@@ -1,9 +1,9 @@
 #include "xt-hudi-names.h"
 #include "xt-numeral.h"
 
-#define RUN_MEMORY ((gsize)16 << 20) /* for the open blocks of all columns */
-#define SMALLEST_BLOCK ((gsize)2 << 10)
-#define LARGEST_BLOCK ((gsize)64 << 10)
+/* One task writes the statistics of this many files, which make about a block for each column. */
+#define TASK_FILES 400
+#define TASK_BYTES ((gsize)1 << 20)
 
 typedef struct {
     XtHudiHash partition;
@@ -198,55 +198,93 @@ static XtView take_part(XtView *rest)
     return xt_take(rest, xt_load_le(xt_take(rest, 4).data, 4));
 }
 
-/* Keys start with the column, so each column has a run, and one pass over the files fills them all. */
-static gboolean write_file(const XtHudiColumns *columns, XtHFileRun *runs, const XtHudiFileKey *file, XtView parts,
-                           gboolean shared, GError **error)
-{
-    XtHudiStatKey key = { .file = *file };
-    XtView name = take_part(&parts);
+/* A file's statistics, with the columns that are still to be written. */
+typedef struct {
+    XtHudiFileKey key;
+    XtView name, parts;
+} Measured;
 
-    if (shared || !parts.data[parts.len - 1])
-        name = xt_view_of(XT_HUDI_HIDDEN_NAME);
-    for (guint i = 0; i < columns->count; i++) {
-        XtView part = take_part(&parts);
+/* Files that follow each other in the order of keys. */
+typedef struct {
+    const XtHudiColumns *columns;
+    XtHFileWriter *writer;
+    Measured files[TASK_FILES];
+    guint count;
+    XtArena arena;
+} Stretch;
+
+static void stretch_free(gpointer data)
+{
+    xt_arena_clear(&((Stretch *)data)->arena);
+    g_free(data);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stretch, stretch_free)
+
+static gboolean write_column(const XtHudiColumn *column, Measured *files, guint count, XtHFileRun *run, GError **error)
+{
+    XtView column_name = xt_view_of(column->name);
+
+    for (Measured *file = files; file < files + count; file++) {
+        XtHudiStatKey key = { column->hash, file->key };
+        XtView part = take_part(&file->parts);
         XtBuffer *out;
 
         if (part.len == 0)
             continue;
-        key.column = columns->items[i].hash;
-        out = xt_hfile_run_begin(&runs[i], XT_HUDI_KEY(key));
-        xt_hudi_record_put_stat_head(out, name, xt_view_of(columns->items[i].name));
+        out = xt_hfile_run_begin(run, XT_HUDI_KEY(key));
+        xt_hudi_record_put_stat_head(out, file->name, column_name);
         xt_buffer_put_view(out, part);
         xt_hudi_record_put_stat_tail(out);
-        if (!xt_hfile_run_end(&runs[i], error))
+        if (!xt_hfile_run_end(run, error))
+            return FALSE;
+    }
+    return xt_hfile_run_flush(run, error);
+}
+
+/* Keys start with the column, so each column of a stretch is a run. */
+static gboolean write_stretch(gpointer data, GError **error)
+{
+    Stretch *stretch = data;
+    g_auto(XtHFileRun) run = { .writer = stretch->writer, .block_size = TASK_BYTES, .is_parallel = TRUE };
+
+    for (guint i = 0; i < stretch->columns->count; i++) {
+        if (!write_column(&stretch->columns->items[i], stretch->files, stretch->count, &run, error))
             return FALSE;
     }
     return TRUE;
 }
 
-gboolean xt_hudi_names_write_stats(XtHudiChange *change, const XtHudiClashes *clashes, XtHFileWriter *writer,
-                                   GError **error)
+static void extend_stretch(Stretch *stretch, const XtHudiClashes *clashes, XtView key, XtView value)
 {
-    const XtHudiColumns *columns = change->columns;
+    Measured *file = &stretch->files[stretch->count++];
+
+    memcpy(&file->key, key.data, sizeof file->key);
+    file->parts = xt_arena_copy(&stretch->arena, value);
+    file->name = take_part(&file->parts);
+    if (!value.data[value.len - 1] ||
+        (clashes->shared && xt_hudi_name_has(clashes, file->key.name, XT_HUDI_NAME_SHARED)))
+        file->name = xt_view_of(XT_HUDI_HIDDEN_NAME);
+}
+
+gboolean xt_hudi_names_write_stats(XtJob *job, XtHudiChange *change, const XtHudiClashes *clashes,
+                                   XtHFileWriter *writer, GError **error)
+{
     g_autoptr(XtSpool) stats = g_steal_pointer(&change->stats);
     g_autoptr(XtSpoolReader) reader = xt_spool_read(stats);
-    g_autofree XtHFileRun *runs = g_new0(XtHFileRun, columns->count + 1);
-    gboolean ok = TRUE;
+    g_autoptr(XtTasks) tasks = xt_tasks_new(job, XT_WORK_CPU);
+    g_autoptr(Stretch) stretch = NULL;
     XtView key, value;
 
-    for (guint i = 0; i < columns->count; i++)
-        runs[i] = (XtHFileRun){ writer, CLAMP(RUN_MEMORY / columns->count, SMALLEST_BLOCK, LARGEST_BLOCK) };
-    while (ok && xt_spool_reader_next(reader, &key, &value)) {
-        const XtHudiFileKey *file = (const XtHudiFileKey *)key.data;
-
-        ok = write_file(columns, runs, file, value,
-                        clashes->shared && xt_hudi_name_has(clashes, file->name, XT_HUDI_NAME_SHARED), error);
+    while (xt_spool_reader_next(reader, &key, &value)) {
+        if (!stretch)
+            stretch = g_memdup2(&(Stretch){ change->columns, writer }, sizeof *stretch);
+        extend_stretch(stretch, clashes, key, value);
+        if ((stretch->count == TASK_FILES || stretch->arena.size >= TASK_BYTES) &&
+            !xt_tasks_add(tasks, write_stretch, g_steal_pointer(&stretch), stretch_free))
+            break;
     }
-    for (guint i = 0; i < columns->count; i++) {
-        ok = ok && xt_hfile_run_flush(&runs[i], error);
-        xt_hfile_run_clear(&runs[i]);
-    }
-    return ok && xt_spool_reader_check(reader, error);
+    return xt_spool_reader_check(reader, error) && (!stretch || write_stretch(stretch, error)) &&
+           xt_tasks_wait(tasks, error);
 }
 
 gboolean xt_hudi_names_pad(XtHFileWriter *writer, GError **error)

@@ -18,7 +18,10 @@ typedef struct {
     XtDigestSet *marks;
     guint64 shared, stale, revived; /* how many have each mark */
     guint64 rewritten;              /* paths that are both removed and added */
+    GArray *gone; /* of XtHudiFileKey: those with that mark; not all of them, once it has XT_HUDI_MOST_GONE */
 } XtHudiClashes;
+
+#define XT_HUDI_MOST_GONE 100000
 
 /* Writes the name records of @change. @listed is `column_stats` so far, or NULL if it is started anew.
  * The removal of a file that is not listed is XT_ERROR_REPLAN. */
@@ -28,8 +31,8 @@ XT_CHECKED gboolean xt_hudi_names_resolve(XtHudiChange *change, const XtHudiInde
 XT_CHECKED gboolean xt_hudi_names_extend(XtHudiChange *change, const XtHudiIndex *listed, const XtHudiClashes *clashes,
                                          GError **error);
 /* Writes the records of the columns. */
-XT_CHECKED gboolean xt_hudi_names_write_stats(XtHudiChange *change, const XtHudiClashes *clashes, XtHFileWriter *writer,
-                                              GError **error);
+XT_CHECKED gboolean xt_hudi_names_write_stats(XtJob *job, XtHudiChange *change, const XtHudiClashes *clashes,
+                                              XtHFileWriter *writer, GError **error);
 /* An HFile needs a record, so an empty one gets the name record of no file. */
 XT_CHECKED gboolean xt_hudi_names_pad(XtHFileWriter *writer, GError **error);
 

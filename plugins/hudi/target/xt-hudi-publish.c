@@ -12,6 +12,7 @@
 #include "xt-hudi-listing.h"
 #include "xt-hudi-log.h"
 #include "xt-hudi-name.h"
+#include "xt-hudi-stats-base.h"
 
 #define MOST_LOGS 25        /* each costs every reader and every commit a few requests */
 #define EXPIRED_TOGETHER 10 /* so that the new base files are worth writing */
@@ -44,6 +45,7 @@ static void publisher_clear(Publisher *publisher)
     xt_hudi_index_free(publisher->listed);
     xt_hudi_metadata_free(publisher->metadata);
     xt_digest_set_free(publisher->clashes.marks);
+    g_array_unref(publisher->clashes.gone);
     g_ptr_array_unref(publisher->commits);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Publisher, publisher_clear)
@@ -259,8 +261,8 @@ static gboolean add_first_stats(Publisher *publisher, GError **error)
     XtHudiChange *change = publisher->plan->change;
 
     return xt_hudi_names_resolve(change, NULL, writer, &publisher->clashes, error) &&
-           xt_hudi_names_write_stats(change, &publisher->clashes, writer, error) && xt_hudi_names_pad(writer, error) &&
-           add_base(publisher, &stats_index, writer, error);
+           xt_hudi_names_write_stats(publisher->target->job, change, &publisher->clashes, writer, error) &&
+           xt_hudi_names_pad(writer, error) && add_base(publisher, &stats_index, writer, error);
 }
 
 /* Without hoodie.properties there is no table, so that file goes first and comes last. */
@@ -320,14 +322,15 @@ static gboolean choose_expired(Publisher *publisher, GError **error)
         publisher->expired++;
     for (guint i = count; publisher->clashes.revived && i > publisher->expired; i--) {
         if (!xt_hudi_base_mark_replaced(publisher->target->job, publisher->head->timeline, commit_at(publisher, i - 1),
-                                        publisher->clashes.marks, 0, &had, error))
+                                        publisher->clashes.marks, 0, NULL, &had, error))
             return FALSE;
         if (had & XT_HUDI_FILE_REVIVED)
             publisher->expired = i;
     }
     for (guint i = 0; i < publisher->expired; i++) {
         if (!xt_hudi_base_mark_replaced(publisher->target->job, publisher->head->timeline, commit_at(publisher, i),
-                                        publisher->clashes.marks, XT_HUDI_FILE_GONE, &had, error))
+                                        publisher->clashes.marks, XT_HUDI_FILE_GONE, publisher->clashes.gone, &had,
+                                        error))
             return FALSE;
     }
     return TRUE;
@@ -362,7 +365,7 @@ static gboolean add_stats_base(Publisher *publisher, GError **error)
             return FALSE;
         add_marker(publisher, &stats_index);
     }
-    return xt_hudi_base_write_stats(publisher->listed, &publisher->clashes, writer, error) &&
+    return xt_hudi_stats_base_write(publisher->listed, &publisher->clashes, writer, error) &&
            add_base(publisher, &stats_index, writer, error);
 }
 
@@ -431,7 +434,7 @@ static gboolean add_logs(Publisher *publisher, XtHFileWriter *stats, GError **er
     XtHudiPlan *plan = publisher->plan;
 
     if ((adds_columns(plan) && !xt_hudi_names_extend(plan->change, publisher->listed, &publisher->clashes, error)) ||
-        !xt_hudi_names_write_stats(plan->change, &publisher->clashes, stats, error))
+        !xt_hudi_names_write_stats(publisher->target->job, plan->change, &publisher->clashes, stats, error))
         return FALSE;
     if (xt_hfile_writer_is_empty(stats))
         return TRUE;
@@ -472,7 +475,7 @@ XtHudiDecision *xt_hudi_publish_prepare(XtHudiPlan *plan, GError **error)
         .head = plan->head,
         .decision =
             xt_hudi_decision_new(plan->commit, plan->time, last ? last->time : "", plan->course == XT_HUDI_ANEW),
-        .clashes = { .marks = xt_digest_set_new() },
+        .clashes = { .marks = xt_digest_set_new(), .gone = g_array_new(FALSE, FALSE, sizeof(XtHudiFileKey)) },
         .commits = g_ptr_array_new(),
     };
 
