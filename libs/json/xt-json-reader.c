@@ -3,6 +3,7 @@
 #include "xt-decimal.h"
 #include "xt-encoding.h"
 #include "xt-json-scan.h"
+#include "xt-json-unquote.h"
 #include "xt-number.h"
 #include "xt-numeral.h"
 #include "xt-truncate.h"
@@ -221,6 +222,10 @@ static inline __attribute__((always_inline)) gsize walk_string(XtJsonReader *rea
             if (out)
                 out[written++] = meaning;
             at += 2;
+            if (meaning == '"') {
+                at += xt_json_unquote(at, (gsize)(end - at), out ? out + written : NULL, &len);
+                written += len;
+            }
             continue;
         }
         if (at < end && *at == '"') {

@@ -20,7 +20,7 @@
 /* How a C string from xt-json-tree.h holds NUL. It is written as \u0000. */
 #define XT_JSON_NUL "\xc0\x80"
 
-/* Owns nothing. To take output back, keep a copy of the writer and the buffer's length, and restore both. */
+/* Owns nothing. */
 typedef struct {
     XtBuffer *out;
     gboolean lossy; /* some key or string was not UTF-8, so it reads back differently */
@@ -33,6 +33,25 @@ typedef struct {
 static inline XtJsonWriter xt_json_writer(XtBuffer *out)
 {
     return (XtJsonWriter){ .out = out };
+}
+
+/* A place in the output. */
+typedef struct {
+    gsize len;
+    gboolean lossy, comma_due;
+} XtJsonMark;
+
+static inline XtJsonMark xt_json_mark(const XtJsonWriter *writer)
+{
+    return (XtJsonMark){ writer->out->len, writer->lossy, writer->comma_due };
+}
+
+/* Drops what was written since @mark. */
+static inline void xt_json_take_back(XtJsonWriter *writer, XtJsonMark mark)
+{
+    writer->out->len = mark.len;
+    writer->lossy = mark.lossy;
+    writer->comma_due = mark.comma_due;
 }
 
 /* Appends one quoted string, with no writer. */
@@ -51,6 +70,20 @@ void xt_json_end_embedded(XtJsonWriter *writer);
 
 void xt_json_write_key(XtJsonWriter *writer, const char *key);
 void xt_json_write_key_view(XtJsonWriter *writer, XtView key);
+
+/* For a key that is written many times: @encoded is what xt_json_write_key_view() gave at the start of an object, with
+ * a writer that was embedded if this one is. */
+static inline void xt_json_write_encoded_key(XtJsonWriter *writer, XtView encoded)
+{
+    XtBuffer *out = writer->out;
+    guint8 *room = xt_buffer_reserve(out, encoded.len + 1);
+    gsize comma = writer->comma_due != FALSE;
+
+    out->len += comma + encoded.len;
+    writer->comma_due = FALSE;
+    *room = ',';
+    memcpy(room + comma, encoded.data, encoded.len);
+}
 
 /* NULL is written as null. */
 void xt_json_write_string(XtJsonWriter *writer, const char *text);

@@ -9,21 +9,31 @@
 #define MAX_UINT64_DIGITS 20
 #define SAFE_UINT64_DIGITS 19
 
-/* Returns: the digits, which lie at the end of @room. */
-static XtView spell(guint64 value, char room[MAX_UINT64_DIGITS])
+static inline guint count_digits(guint64 value)
+{
+    /* clang-format off */
+    static const guint64 powers[MAX_UINT64_DIGITS] = {
+        1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000, 100000000000,
+        1000000000000, 10000000000000, 100000000000000, 1000000000000000, 10000000000000000, 100000000000000000,
+        1000000000000000000, 10000000000000000000U,
+    };
+    /* clang-format on */
+    guint guess = (guint)(64 - __builtin_clzll(value | 1)) * 1233 >> 12; /* the bits times log10(2) */
+
+    return guess + ((value | 1) >= powers[guess]);
+}
+
+/* Writes the last @count digits of @value. */
+static inline void spell(guint64 value, char *out, guint count)
 {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
                                 "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
                                 "8081828384858687888990919293949596979899";
-    gsize start = MAX_UINT64_DIGITS;
 
-    do {
-        start -= 2;
-        memcpy(room + start, pairs + 2 * (value % 100), 2);
-        value /= 100;
-    } while (value);
-    start += room[start] == '0';
-    return xt_view(room + start, MAX_UINT64_DIGITS - start);
+    for (; count >= 2; count -= 2, value /= 100)
+        memcpy(out + count - 2, pairs + 2 * (value % 100), 2);
+    if (count)
+        *out = (char)('0' + value % 10);
 }
 
 static void put_zeros(XtBuffer *out, gint64 count)
@@ -34,11 +44,10 @@ static void put_zeros(XtBuffer *out, gint64 count)
 
 void xt_number_put_padded(XtBuffer *out, guint64 value, guint width)
 {
-    char room[MAX_UINT64_DIGITS];
-    XtView digits = spell(value, room);
+    guint count = MAX(count_digits(value), width);
 
-    put_zeros(out, (gint64)width - (gint64)digits.len);
-    xt_buffer_put_view(out, digits);
+    spell(value, (char *)xt_buffer_reserve(out, count), count);
+    out->len += count;
 }
 
 void xt_number_put_int64(XtBuffer *out, gint64 value)
@@ -82,9 +91,10 @@ static void put_with_point(XtBuffer *out, XtView digits, gint64 whole)
 static void put_decimal(XtBuffer *out, XtFloatDecimal decimal)
 {
     char room[MAX_UINT64_DIGITS];
-    XtView digits = spell(decimal.digits, room);
+    XtView digits = xt_view(room, count_digits(decimal.digits));
     gint64 magnitude = decimal.exponent + (gint64)digits.len - 1;
 
+    spell(decimal.digits, room, (guint)digits.len);
     while (digits.len > 1 && digits.text[digits.len - 1] == '0')
         digits.len--;
     if (magnitude >= -3 && magnitude < 7) {

@@ -33,8 +33,25 @@ gsize xt_utf8_decode(XtView text, gunichar *character)
     return len;
 }
 
+/* The last word may overlap the one before it. */
+static inline gboolean is_ascii(XtView text)
+{
+    guint64 bits = 0;
+
+    if (text.len < sizeof bits) {
+        for (gsize i = 0; i < text.len; i++)
+            bits |= text.data[i];
+    } else {
+        for (gsize i = 0; i < text.len; i += sizeof bits)
+            bits |= xt_load_le(text.data + MIN(i, text.len - sizeof bits), sizeof bits);
+    }
+    return !(bits & HIGH_BITS);
+}
+
 gboolean xt_utf8_is_valid(XtView text)
 {
+    if (is_ascii(text))
+        return TRUE;
     while (text.len) {
         gunichar character;
         gsize len = text.len >= 8 && !(xt_load_le(text.data, 8) & HIGH_BITS) ? 8 : xt_utf8_decode(text, &character);

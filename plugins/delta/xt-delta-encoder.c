@@ -11,7 +11,19 @@ struct XtDeltaEncoder {
     XtDeltaTable *table;
     XtDeltaPartitioning partitioning;
     XtView *stats_keys; /* by the index of a source's field */
+    XtArena arena;
 };
+
+static XtView encode_key(XtArena *arena, XtView name)
+{
+    g_auto(XtBuffer) text = { 0 };
+    XtJsonWriter json = xt_json_writer(&text);
+
+    xt_json_begin_embedded(&json);
+    text.len = 0;
+    xt_json_write_key_view(&json, name);
+    return xt_arena_copy(arena, xt_buffer_view(&text));
+}
 
 /* The target's schema lists the source's fields in order, and then any columns that XTable added. */
 static gboolean bind_fields(XtDeltaEncoder *encoder, const XtField *source, const XtField *target)
@@ -25,7 +37,8 @@ static gboolean bind_fields(XtDeltaEncoder *encoder, const XtField *source, cons
             (from->type.kind == XT_TYPE_STRUCT && !bind_fields(encoder, from, to)))
             return FALSE;
         if (!xt_delta_partitioning_has(&encoder->partitioning, from))
-            encoder->stats_keys[from->index] = encoder->table->fields[to->index].physical_name;
+            encoder->stats_keys[from->index] =
+                encode_key(&encoder->arena, encoder->table->fields[to->index].physical_name);
     }
     return TRUE;
 }
@@ -153,6 +166,7 @@ void xt_delta_encoder_free(XtDeltaEncoder *encoder)
     xt_delta_partitioning_clear(&encoder->partitioning);
     xt_delta_table_free(encoder->table);
     g_free(encoder->stats_keys);
+    xt_arena_clear(&encoder->arena);
     g_free(encoder);
 }
 

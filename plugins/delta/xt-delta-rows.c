@@ -293,13 +293,10 @@ void xt_delta_rows_write_json(XtDeltaRows *rows, const XtParquetField *group, Xt
 {
     xt_json_begin_object(json);
     for (const XtParquetField *field = group->first_child; field; field = field->next) {
-        XtJsonWriter before = *json;
-        gsize len = json->out->len;
+        XtJsonMark before = xt_json_mark(json);
 
-        if (!write_member(rows, field, json)) {
-            *json = before;
-            json->out->len = len;
-        }
+        if (!write_member(rows, field, json))
+            xt_json_take_back(json, before);
     }
     xt_json_end_object(json);
 }

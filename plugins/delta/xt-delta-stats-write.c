@@ -87,45 +87,41 @@ static gboolean write_bound(const Writer *writer, const XtType *type, const XtSt
     }
 }
 
-static gboolean write_member(const Writer *writer, XtView key, const XtField *field);
+static gboolean write_struct(const Writer *writer, const XtField *field);
 
-/* Returns: FALSE if there is nothing to say about @field. What was written is then taken back. */
-static gboolean write_value(const Writer *writer, const XtField *field)
+/* Returns: FALSE if there is nothing to say about @field. What was written must then be taken back. */
+static inline gboolean write_value(const Writer *writer, const XtField *field)
 {
+    if (field->type.kind == XT_TYPE_STRUCT)
+        return write_struct(writer, field);
+    if (writer->which != XT_STAT_NULLS)
+        return write_bound(writer, &field->type, &writer->file->stats[field->column]);
+    xt_json_write_int64(writer->json, writer->file->stats[field->column].nulls);
+    return TRUE;
+}
+
+static gboolean write_struct(const Writer *writer, const XtField *field)
+{
+    XtJsonWriter *json = writer->json;
     gboolean any = FALSE;
 
-    if (field->type.kind != XT_TYPE_STRUCT) {
-        const XtStat *stat = &writer->file->stats[field->column];
-
-        if (writer->which != XT_STAT_NULLS)
-            return write_bound(writer, &field->type, stat);
-        xt_json_write_int64(writer->json, stat->nulls);
-        return TRUE;
-    }
-    xt_json_begin_object(writer->json);
+    xt_json_begin_object(json);
     for (guint i = 0; i < field->child_count; i++) {
         const XtField *child = field->children[i];
         XtView key = writer->keys[child->index];
+        XtJsonMark before = xt_json_mark(json);
 
-        if (key.data && (child->column >= 0 ? writer->file->stats[child->column].known & writer->which
-                                            : child->type.kind == XT_TYPE_STRUCT))
-            any |= write_member(writer, key, child);
+        if (!key.data || (child->column >= 0 ? !(writer->file->stats[child->column].known & writer->which)
+                                             : child->type.kind != XT_TYPE_STRUCT))
+            continue;
+        xt_json_write_encoded_key(json, key);
+        if (write_value(writer, child))
+            any = TRUE;
+        else
+            xt_json_take_back(json, before);
     }
-    xt_json_end_object(writer->json);
+    xt_json_end_object(json);
     return any;
-}
-
-static gboolean write_member(const Writer *writer, XtView key, const XtField *field)
-{
-    XtJsonWriter before = *writer->json;
-    gsize len = before.out->len;
-
-    xt_json_write_key_view(writer->json, key);
-    if (write_value(writer, field))
-        return TRUE;
-    *writer->json = before;
-    before.out->len = len;
-    return FALSE;
 }
 
 void xt_delta_stats_write(const XtSchema *schema, const XtView *keys, const XtFile *file, XtJsonWriter *json,
@@ -140,8 +136,11 @@ void xt_delta_stats_write(const XtSchema *schema, const XtView *keys, const XtFi
     xt_json_member_int64(json, "numRecords", file->rows);
     for (gsize i = 0; file->stats && i < G_N_ELEMENTS(sections); i++) {
         Writer writer = { keys, file, json, scratch, sections[i].which };
+        XtJsonMark before = xt_json_mark(json);
 
-        write_member(&writer, xt_view_of(sections[i].key), schema->root);
+        xt_json_write_key(json, sections[i].key);
+        if (!write_struct(&writer, schema->root))
+            xt_json_take_back(json, before);
     }
     if (file->mask)
         xt_json_member_bool(json, "tightBounds", FALSE);

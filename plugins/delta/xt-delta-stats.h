@@ -19,7 +19,8 @@ void xt_delta_stats_read(XtDeltaStatsReader *reader, const XtDeltaAction *action
 void xt_delta_stats_reader_clear(XtDeltaStatsReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtDeltaStatsReader, xt_delta_stats_reader_clear)
 
-/* Writes the object. @keys: by XtField.index of @schema, its physical name; no data for a field to leave out. */
+/* Writes the object. @keys: by XtField.index of @schema, its physical name, encoded for xt_json_write_encoded_key(); no
+ * data for a field to leave out. */
 void xt_delta_stats_write(const XtSchema *schema, const XtView *keys, const XtFile *file, XtJsonWriter *json,
                           XtBuffer *scratch);
 /* Whether a date or timestamp has a year from 1 to 9999, which every reader can parse. */

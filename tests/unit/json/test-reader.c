@@ -1,5 +1,6 @@
 #include "xt-json-reader.h"
 #include "xt-json-scan.h"
+#include "xt-json-unquote.h"
 #include "xt-test.h"
 
 typedef struct {
@@ -258,6 +259,41 @@ static void test_scanners_agree(void **state)
     }
 }
 
+/* Random strings of letters and escaped quotes, of any length, with a piece now and then that stops both loops. */
+static void test_unquoters_agree(void **state)
+{
+    static const char *const rare[] = { "\"", "\\\\", "\\n", "\\", "\x1f", "\xc3\xa9" };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+    for (guint round = 0; round < 20000; round++) {
+        g_auto(XtBuffer) text = { 0 };
+        g_autofree guint8 *bytes = NULL, *fast = NULL, *slow = NULL; /* of the exact size, so ASan sees an overrun */
+        gsize fast_read, fast_len, slow_read, slow_len, len;
+
+        while (text.len <= round % 100) {
+            gint32 pick = g_rand_int_range(random, 0, 300);
+
+            if (pick < (gint32)G_N_ELEMENTS(rare))
+                xt_buffer_put_text(&text, rare[pick]);
+            else if (pick < 100)
+                xt_buffer_put_text(&text, "\\\"");
+            else
+                xt_buffer_put_byte(&text, (guint8)('a' + pick % 26));
+        }
+        bytes = g_memdup2(text.data, text.len);
+        fast = g_malloc(text.len);
+        slow = g_malloc(text.len);
+        fast_read = xt_json_unquote(bytes, text.len, fast, &fast_len);
+        slow_read = xt_json_unquote_portable(bytes, text.len, slow, &slow_len);
+        assert_in_range(slow_read - fast_read, 0, 16);
+        assert_int_equal(xt_json_unquote(bytes, text.len, NULL, &len), fast_read);
+        assert_int_equal(len, fast_len);
+        xt_json_unquote_portable(bytes + fast_read, text.len - fast_read, fast + fast_len, &len);
+        assert_int_equal(fast_len + len, slow_len);
+        assert_memory_equal(fast, slow, slow_len);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +304,7 @@ int main(void)
         cmocka_unit_test(test_strings_outlive_later_ones),
         cmocka_unit_test(test_non_finite),
         cmocka_unit_test(test_scanners_agree),
+        cmocka_unit_test(test_unquoters_agree),
     };
 
     return xt_test_run_cases(documents, test_grammar) + xt_test_run_cases(strings, test_string) +

@@ -141,7 +141,7 @@ static void test_write(void **state)
     g_auto(Column) column = { 0 };
     g_auto(XtBuffer) got = { 0 }, scratch = { 0 };
     XtJsonWriter json = xt_json_writer(&got);
-    XtView key = xt_view_of("c");
+    XtView key = xt_view_of("\"c\":");
     const XtType *type;
     XtStat *stat;
 
