@@ -1,7 +1,6 @@
 /* xt-numeral.h: the text of a number taken apart, before anyone decides what type it has. */
 #pragma once
-#include "xt-error.h"
-#include "xt-view.h"
+#include "xt-cursor.h"
 
 /* Its value is the digits of @head and then @tail, as one integer, times 10^@exponent. Those digits neither start nor
  * end with 0, so zero has none. Both views borrow from the text, where a point may lie between them. */
@@ -56,10 +55,20 @@ static inline gboolean xt_take_sign(XtView *rest)
     return !xt_take_char(rest, '+') && xt_take_char(rest, '-');
 }
 
+#define XT_EACH_BYTE(byte) (G_GUINT64_CONSTANT(0x0101010101010101) * (byte))
+
 static inline XtView xt_take_digits(XtView *rest)
 {
     gsize len = 0;
 
+    for (; rest->len - len >= 8; len += 8) {
+        guint64 values = xt_load_le(rest->data + len, 8) ^ XT_EACH_BYTE('0');
+        /* The top bit is set where a value is above 9. A carry may set later ones too, but never an earlier one. */
+        guint64 stops = (values | (values + XT_EACH_BYTE(0x80 - 10))) & XT_EACH_BYTE(0x80);
+
+        if (stops)
+            return xt_take(rest, len + (gsize)__builtin_ctzll(stops) / 8);
+    }
     while (len < rest->len && xt_is_digit(rest->data[len]))
         len++;
     return xt_take(rest, len);
@@ -68,6 +77,14 @@ static inline XtView xt_take_digits(XtView *rest)
 /* Appends @digits to the digits of @value. The caller has ruled out overflow. */
 static inline guint64 xt_digits_value(guint64 value, XtView digits)
 {
+    while (digits.len >= 8) {
+        /* Neighbours are joined three times: into pairs, fours and all eight. */
+        guint64 word = xt_load_le(xt_take(&digits, 8).data, 8) ^ XT_EACH_BYTE('0');
+
+        word = (word * 10 + (word >> 8)) & G_GUINT64_CONSTANT(0x00ff00ff00ff00ff);
+        word = (word * 100 + (word >> 16)) & G_GUINT64_CONSTANT(0x0000ffff0000ffff);
+        value = value * 100000000 + (guint32)(word * 10000 + (word >> 32));
+    }
     for (gsize i = 0; i < digits.len; i++)
         value = value * 10 + (digits.data[i] - '0');
     return value;
