@@ -16,6 +16,7 @@
 
 #define MEMORY_LIMIT ((gsize)16 << 20)
 #define ROWS_ONLY G_MAXUINT32
+#define COLUMNS_AT_ONCE 12 /* each has a cursor, which reads ahead */
 
 /* One record in the model's terms. For a type that holds bytes, its bounds follow it. */
 typedef struct {
@@ -118,49 +119,122 @@ static XtStat convert_stat(const XtType *type, const XtHudiStatRecord *record)
 
 static gboolean has_bytes(const XtSchema *schema, const Packed *packed, guint32 flag)
 {
-    return (packed->stat.known & flag) && xt_type_holds(&schema->columns[packed->column]->type) == XT_HOLDS_BYTES;
+    return schema && (packed->stat.known & flag) &&
+           xt_type_holds(&schema->columns[packed->column]->type) == XT_HOLDS_BYTES;
 }
 
-/* @column is NULL for name records. */
-static gboolean spool_column(const XtHudiIndex *index, const XtSchema *schema, const XtField *column, XtSpool *spool,
-                             GError **error)
-{
-    g_autoptr(XtHudiIndexCursor) cursor = xt_hudi_index_cursor_new(index);
-    XtHudiHash prefix = xt_hudi_hash(xt_view_of(column ? column->path : XT_HUDI_NAME_COLUMN));
-    g_auto(XtBuffer) value = { 0 };
-    gboolean moved = xt_hudi_index_seek(cursor, XT_HUDI_KEY(prefix), error);
+/* The records of one column, in order of their keys. */
+typedef struct {
+    const XtField *column; /* NULL for name records */
+    XtHudiHash prefix;
+    XtHudiIndexCursor *cursor;
+} Strand;
 
-    for (; moved && xt_hudi_index_within(cursor, XT_HUDI_KEY(prefix)); moved = xt_hudi_index_next(cursor, error)) {
-        const XtHudiNameKey *name_key = (const XtHudiNameKey *)cursor->key.data;
-        Packed packed = { .column = ROWS_ONLY, .rows = -1 };
-        XtHudiStatRecord record;
-        XtHudiFileKey file;
+static void strand_clear(gpointer strand)
+{
+    xt_hudi_index_cursor_free(((Strand *)strand)->cursor);
+}
+
+/* Returns: the strand's key without its column, with no `.data` at its end. */
+static XtView strand_place(const Strand *strand)
+{
+    XtView key = strand->cursor->key;
+
+    if (!xt_hudi_index_within(strand->cursor, XT_HUDI_KEY(strand->prefix)))
+        return (XtView){ 0 };
+    xt_take(&key, sizeof strand->prefix);
+    return key;
+}
+
+/* Appends the strand's record to @out, and gives its @file, unless it is of no use. */
+static gboolean pack(const Strand *strand, const XtSchema *schema, XtBuffer *out, XtHudiFileKey *file, GError **error)
+{
+    const XtHudiIndexCursor *cursor = strand->cursor;
+    const XtHudiNameKey *name_key = (const XtHudiNameKey *)cursor->key.data;
+    const XtField *column = strand->column;
+    Packed packed = { .column = ROWS_ONLY, .rows = -1 };
+    XtHudiStatRecord record;
+
+    if (!xt_hudi_record_read_stat(xt_hudi_index_newest(cursor), &record, error))
+        return FALSE;
+    if (record.deleted || cursor->key.len != sizeof(XtHudiStatKey))
+        return TRUE;
+    *file = column ? ((const XtHudiStatKey *)cursor->key.data)->file
+                   : (XtHudiFileKey){ name_key->partition, name_key->name };
+    /* XTable writes 0 for a count that it does not know. */
+    if (!column || (record.known < 0 && record.values > 0 && column->depth == 1))
+        packed.rows = record.values;
+    if (column) {
+        packed.column = (guint32)column->column;
+        packed.stat = convert_stat(&column->type, &record);
+    }
+    xt_buffer_put(out, &packed, sizeof packed);
+    if (has_bytes(schema, &packed, XT_STAT_MIN))
+        xt_buffer_put_view(out, packed.stat.min.bytes);
+    if (has_bytes(schema, &packed, XT_STAT_MAX))
+        xt_buffer_put_view(out, packed.stat.max.bytes);
+    return TRUE;
+}
+
+/* Returns: a bit for each strand that stands at the lowest place, and 0 once all have ended. */
+static guint find_lowest(const GArray *strands)
+{
+    XtView lowest = { 0 };
+    guint found = 0;
+
+    for (guint i = 0; i < strands->len; i++) {
+        XtView place = strand_place(&g_array_index(strands, Strand, i));
+        int order = !place.data ? 1 : found ? xt_view_compare(place, lowest) : -1;
+
+        if (order > 0)
+            continue;
+        found = (order < 0 ? 0 : found) | 1U << i;
+        lowest = place;
+    }
+    return found;
+}
+
+/* Each column has its files in the same order, so a file's records are joined on their way to the spool. */
+static gboolean spool_strands(const GArray *strands, const XtSchema *schema, XtSpool *spool, GError **error)
+{
+    g_auto(XtBuffer) value = { 0 };
+
+    for (guint lowest; (lowest = find_lowest(strands)); value.len = 0) {
+        XtHudiFileKey file = { 0 };
         XtDigest digest;
 
-        if (!xt_hudi_record_read_stat(xt_hudi_index_newest(cursor), &record, error))
-            return FALSE;
-        if (record.deleted || cursor->key.len != sizeof(XtHudiStatKey))
-            continue;
-        file = column ? ((const XtHudiStatKey *)cursor->key.data)->file
-                      : (XtHudiFileKey){ name_key->partition, name_key->name };
-        /* XTable writes 0 for a count that it does not know. */
-        if (!column || (record.known < 0 && record.values > 0 && column->depth == 1))
-            packed.rows = record.values;
-        if (column) {
-            packed.column = (guint32)column->column;
-            packed.stat = convert_stat(&column->type, &record);
+        for (guint i = 0; i < strands->len; i++) {
+            const Strand *strand = &g_array_index(strands, Strand, i);
+
+            if ((lowest >> i & 1) &&
+                !(pack(strand, schema, &value, &file, error) && xt_hudi_index_next(strand->cursor, error)))
+                return FALSE;
         }
-        value.len = 0;
-        xt_buffer_put(&value, &packed, sizeof packed);
-        if (has_bytes(schema, &packed, XT_STAT_MIN))
-            xt_buffer_put_view(&value, packed.stat.min.bytes);
-        if (has_bytes(schema, &packed, XT_STAT_MAX))
-            xt_buffer_put_view(&value, packed.stat.max.bytes);
         digest = xt_digest(XT_HUDI_KEY(file));
-        if (!xt_spool_add(spool, XT_HUDI_KEY(digest), xt_buffer_view(&value), error))
+        if (value.len && !xt_spool_add(spool, XT_HUDI_KEY(digest), xt_buffer_view(&value), error))
             return FALSE;
     }
-    return moved;
+    return TRUE;
+}
+
+/* Up to COLUMNS_AT_ONCE from @first on; or with no @schema, the name records. */
+static gboolean spool_columns(const XtHudiIndex *index, const XtSchema *schema, guint first, XtSpool *spool,
+                              GError **error)
+{
+    g_autoptr(GArray) strands = g_array_new(FALSE, FALSE, sizeof(Strand));
+    guint count = schema ? MIN(schema->column_count - first, COLUMNS_AT_ONCE) : 1;
+
+    g_array_set_clear_func(strands, strand_clear);
+    for (guint i = 0; i < count; i++) {
+        const XtField *column = schema ? schema->columns[first + i] : NULL;
+        Strand strand = { column, xt_hudi_hash(xt_view_of(column ? column->path : XT_HUDI_NAME_COLUMN)),
+                          xt_hudi_index_cursor_new(index) };
+
+        g_array_append_val(strands, strand);
+        if (!xt_hudi_index_seek(strand.cursor, XT_HUDI_KEY(strand.prefix), error))
+            return FALSE;
+    }
+    return spool_strands(strands, schema, spool, error);
 }
 
 static gboolean spill(XtHudiStats *stats, GError **error)
@@ -213,10 +287,10 @@ XtHudiStats *xt_hudi_stats_load(XtHudiMetadata *metadata, const XtSchema *schema
     stats->places = g_array_new(FALSE, FALSE, sizeof(Place));
     stats->fd = -1;
     if (!xt_hudi_metadata_open_stats(metadata, &index, error) ||
-        (index && !spool_column(index, schema, NULL, spool, error)))
+        (index && !spool_columns(index, NULL, 0, spool, error)))
         return NULL;
-    for (guint i = 0; index && schema && i < schema->column_count; i++) {
-        if (!spool_column(index, schema, schema->columns[i], spool, error))
+    for (guint i = 0; index && schema && i < schema->column_count; i += COLUMNS_AT_ONCE) {
+        if (!spool_columns(index, schema, i, spool, error))
             return NULL;
     }
     return gather(stats, spool, error) ? g_steal_pointer(&stats) : NULL;
