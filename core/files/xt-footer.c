@@ -6,11 +6,6 @@
 /* A second read costs little on a local disk, and copying bytes that no one needs costs more. */
 #define LOCAL_TAIL_BYTES ((gsize)8 << 10)
 
-static GBytes *read_range(gpointer input, guint64 offset, gsize len, GError **error)
-{
-    return xt_input_read(input, offset, len, error);
-}
-
 gboolean xt_footer_blame(const XtFooter *footer, GError **error)
 {
     if (error && *error && !strstr((*error)->message, footer->location))
@@ -26,7 +21,7 @@ XtFooter *xt_footer_open(XtJob *job, const XtFile *file, GError **error)
     if (file->content) {
         footer->reader = xt_parquet_input_of_bytes(file->content);
     } else if ((footer->input = xt_input_open(job, footer->location, file->size, error))) {
-        footer->reader = (XtParquetInput){ xt_input_size(footer->input), read_range, footer->input,
+        footer->reader = (XtParquetInput){ xt_input_size(footer->input), xt_input_read_func, footer->input,
                                            xt_location_is_local(file->path) ? LOCAL_TAIL_BYTES : 0 };
     } else {
         return NULL;

@@ -28,6 +28,8 @@ XT_API XtInput *xt_input_open(XtJob *job, const char *location, gint64 size, GEr
 XT_API guint64 xt_input_size(const XtInput *input);
 /* Returns: (transfer full): exactly @len bytes; a range past the end is XT_ERROR_CORRUPT. */
 XT_API GBytes *xt_input_read(XtInput *input, guint64 offset, gsize len, GError **error);
+/* The same with the signature of an XtParquetReadFunc. */
+XT_API GBytes *xt_input_read_func(gpointer input, guint64 offset, gsize len, GError **error);
 XT_API void xt_input_free(XtInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtInput, xt_input_free)
 

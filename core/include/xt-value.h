@@ -87,6 +87,8 @@ XT_API XtValue xt_value_copy(const XtType *type, const XtValue *value, XtArena *
 XT_API gboolean xt_value_parse(const XtType *type, XtView text, XtArena *arena, XtValue *value,
                                GError **error) XT_CHECKED;
 XT_API void xt_value_format(const XtType *type, const XtValue *value, XtBuffer *out);
+/* Appends one JSON value. Decimals, dates and times are strings, the latter in ISO 8601, and bytes are hexadecimal. */
+XT_API void xt_value_put_json(const XtType *type, const XtValue *value, XtBuffer *out);
 
 /* Appends bytes that are equal just when the values are, also across xt_type_widens(). Several make a compound key. */
 XT_API void xt_value_put_key(const XtType *type, const XtNullable *value, XtBuffer *key);

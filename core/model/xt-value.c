@@ -5,6 +5,7 @@
 #include "xt-calendar.h"
 #include "xt-decimal.h"
 #include "xt-encoding.h"
+#include "xt-json-typed.h"
 #include "xt-number.h"
 #include "xt-utf8.h"
 
@@ -188,6 +189,30 @@ void xt_value_format(const XtType *type, const XtValue *value, XtBuffer *out)
         else
             xt_number_put_int64(out, value->integer);
     }
+}
+
+void xt_value_put_json(const XtType *type, const XtValue *value, XtBuffer *out)
+{
+    XtJsonWriter json = xt_json_writer(out);
+
+    if (type->kind == XT_TYPE_FLOAT)
+        xt_json_write_float(&json, (float)value->real);
+    else if (type->kind == XT_TYPE_DOUBLE)
+        xt_json_write_double(&json, value->real);
+    else if (type->kind == XT_TYPE_DECIMAL)
+        xt_json_write_decimal(&json, value->decimal, type->scale);
+    else if (type->kind == XT_TYPE_DATE)
+        xt_json_write_date(&json, value->integer);
+    else if (type->kind == XT_TYPE_TIME)
+        xt_json_write_time(&json, value->integer, XT_TICKS_MICROS);
+    else if (type->kind == XT_TYPE_TIMESTAMP)
+        xt_json_write_timestamp(&json, value->integer, XT_TICKS_MICROS, type->zoned);
+    else if (type->kind == XT_TYPE_STRING)
+        xt_json_write_text(&json, value->bytes);
+    else if (xt_type_holds(type) == XT_HOLDS_BYTES)
+        (type->kind == XT_TYPE_UUID ? xt_json_write_uuid : xt_json_write_bytes)(&json, value->bytes);
+    else
+        xt_value_format(type, value, out);
 }
 
 void xt_value_put_key(const XtType *type, const XtNullable *value, XtBuffer *key)

@@ -121,6 +121,11 @@ GBytes *xt_input_read(XtInput *input, guint64 offset, gsize len, GError **error)
     return g_bytes_new_take(g_steal_pointer(&bytes), len);
 }
 
+GBytes *xt_input_read_func(gpointer input, guint64 offset, gsize len, GError **error)
+{
+    return xt_input_read(input, offset, len, error);
+}
+
 void xt_input_free(XtInput *input)
 {
     if (input)

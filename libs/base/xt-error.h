@@ -34,3 +34,11 @@ static inline gboolean xt_error_is(const GError *error, XtError code)
 {
     return g_error_matches(error, XT_ERROR, (gint)code);
 }
+
+/* Gives an error that has the code @from the code @to. Returns: FALSE */
+static inline gboolean xt_error_recode(GError **error, XtError from, XtError to)
+{
+    if (error && xt_error_is(*error, from))
+        (*error)->code = (gint)to;
+    return FALSE;
+}

@@ -8,10 +8,11 @@ parquet_lib = static_library('xt-parquet',
   'xt-parquet-page.c',
   'xt-parquet-rle.c',
   'xt-parquet-schema.c',
+  'xt-parquet-show.c',
   'xt-parquet-statistics.c',
   'xt-parquet-values.c',
   'xt-parquet-writer.c',
   c_args: '-DXT_PARQUET_WRITER_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [base_dep, compress_dep, thrift_dep],
+  dependencies: [base_dep, compress_dep, json_dep, thrift_dep],
 )
 parquet_dep = declare_dependency(link_with: parquet_lib, include_directories: '.', dependencies: base_dep)

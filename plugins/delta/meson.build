@@ -5,6 +5,7 @@ plugin_sources = files(
   'xt-delta-checkpoint-read.c',
   'xt-delta-checkpoint-write.c',
   'xt-delta-commit.c',
+  'xt-delta-dump.c',
   'xt-delta-encoder.c',
   'xt-delta-head.c',
   'xt-delta-limits.c',

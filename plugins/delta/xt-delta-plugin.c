@@ -5,6 +5,9 @@
 static const XtInsightOps insight_ops = {
     .struct_size = sizeof(XtInsightOps),
     .versions = xt_delta_versions,
+    .manifests = xt_delta_manifests,
+    .knows_file = xt_delta_knows_file,
+    .dump = xt_delta_dump,
 };
 
 const XtPlugin xt_plugin = {

@@ -25,11 +25,6 @@ struct XtDeltaRows {
     GError *error;
 };
 
-static GBytes *read_range(gpointer file, guint64 offset, gsize length, GError **error)
-{
-    return xt_input_read(file, offset, length, error);
-}
-
 XtDeltaParquet *xt_delta_parquet_open(XtJob *job, const char *location, gint64 size, GError **error)
 {
     g_autoptr(XtDeltaParquet) parquet = g_new0(XtDeltaParquet, 1);
@@ -38,7 +33,7 @@ XtDeltaParquet *xt_delta_parquet_open(XtJob *job, const char *location, gint64 s
     if (!(parquet->file = xt_input_open(job, location, size, error)))
         return NULL;
     parquet->input =
-        (XtParquetInput){ .size = xt_input_size(parquet->file), .read = read_range, .data = parquet->file };
+        (XtParquetInput){ .size = xt_input_size(parquet->file), .read = xt_input_read_func, .data = parquet->file };
     if (!(parquet->footer = xt_parquet_footer_read(&parquet->input, error))) {
         g_prefix_error(error, "%s: ", location);
         return NULL;

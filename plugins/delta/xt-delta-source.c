@@ -9,7 +9,6 @@
 #include "xt-delta-replay.h"
 #include "xt-delta-scan.h"
 #include "xt-number.h"
-#include "xt-recode.h"
 
 #define FINGERPRINT_BYTES 4096
 

@@ -7,6 +7,9 @@
 static const XtInsightOps insight_ops = {
     .struct_size = sizeof(XtInsightOps),
     .versions = xt_hudi_versions,
+    .manifests = xt_hudi_manifests,
+    .knows_file = xt_hudi_knows_file,
+    .dump = xt_hudi_dump,
 };
 
 const XtPlugin xt_plugin = {

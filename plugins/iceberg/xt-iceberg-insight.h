@@ -4,3 +4,6 @@
 
 XT_CHECKED gboolean xt_iceberg_versions(XtSource *source, XtHistoryFlags flags, XtVersionFunc func, gpointer data,
                                         GError **error);
+XT_CHECKED gboolean xt_iceberg_manifests(XtSnapshot *snapshot, XtJsonFunc func, gpointer data, GError **error);
+gboolean xt_iceberg_knows_file(const char *location, XtView start);
+XT_CHECKED gboolean xt_iceberg_dump(XtJob *job, const char *location, XtJsonFunc func, gpointer data, GError **error);

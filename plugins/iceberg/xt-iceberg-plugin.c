@@ -6,6 +6,9 @@
 static const XtInsightOps insight_ops = {
     .struct_size = sizeof(XtInsightOps),
     .versions = xt_iceberg_versions,
+    .manifests = xt_iceberg_manifests,
+    .knows_file = xt_iceberg_knows_file,
+    .dump = xt_iceberg_dump,
 };
 
 XT_API const XtPlugin xt_plugin = {

@@ -4,7 +4,6 @@
 #include "xt-iceberg-scan.h"
 #include "xt-iceberg-table.h"
 #include "xt-number.h"
-#include "xt-recode.h"
 
 /* How the tokens of history() got to the newest one. */
 typedef enum {

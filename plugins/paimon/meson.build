@@ -1,5 +1,6 @@
 plugin_sources = files(
   'xt-paimon-cataloging.c',
+  'xt-paimon-dump.c',
   'xt-paimon-folders.c',
   'xt-paimon-layout.c',
   'xt-paimon-log.c',

@@ -198,6 +198,9 @@ static gboolean versions(XtSource *source, XtHistoryFlags flags, XtVersionFunc f
 static const XtInsightOps insight_ops = {
     .struct_size = sizeof(XtInsightOps),
     .versions = versions,
+    .manifests = xt_paimon_list_manifests,
+    .knows_file = xt_paimon_knows_file,
+    .dump = xt_paimon_dump,
 };
 
 const XtPlugin xt_plugin = {

@@ -1,9 +1,9 @@
 /* The source for a folder of Parquet files. Such a folder has no versions: its token is a digest of its listing, and
  * its history is the one step from the listing that the last sync stored. */
 #include "xt-plain-cataloging.h"
+#include "xt-plain-dump.h"
 #include "xt-plain-snapshot.h"
 #include "xt-plain-walk.h"
-#include "xt-recode.h"
 
 typedef struct {
     const char *root; /* of the data files */
@@ -225,10 +225,17 @@ static const XtSourceOps source_ops = {
     .write_memo = write_memo,
 };
 
+static const XtInsightOps insight_ops = {
+    .struct_size = sizeof(XtInsightOps),
+    .knows_file = xt_plain_knows_file,
+    .dump = xt_plain_dump,
+};
+
 const XtPlugin xt_plugin = {
     .abi_version = XT_PLUGIN_ABI,
     .struct_size = sizeof(XtPlugin),
     .name = "PARQUET",
     .source = &source_ops,
     .cataloging = &xt_plain_cataloging_ops,
+    .insight = &insight_ops,
 };

@@ -3,7 +3,6 @@
 #include "xt-footer.h"
 #include "xt-hudi-schema.h"
 #include "xt-hudi-slice.h"
-#include "xt-recode.h"
 
 /* Where the schema comes from. */
 typedef struct {

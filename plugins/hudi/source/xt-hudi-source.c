@@ -3,7 +3,6 @@
 #include "xt-hudi-history.h"
 #include "xt-hudi-scan.h"
 #include "xt-hudi-snapshot.h"
-#include "xt-recode.h"
 #include "xt-target.h"
 
 /* A sync's table has no meta columns, and each of its commits has the watermark. */

@@ -220,6 +220,11 @@ XtHudiIndex *xt_hudi_index_open(XtJob *job, const char *root, const char *name, 
     return listing && add_groups(&opening, listing, error) ? g_steal_pointer(&index) : NULL;
 }
 
+const GPtrArray *xt_hudi_index_locations(const XtHudiIndex *index)
+{
+    return index->locations;
+}
+
 void xt_hudi_index_free(XtHudiIndex *index)
 {
     if (!index)

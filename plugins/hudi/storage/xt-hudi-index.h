@@ -16,6 +16,8 @@ typedef struct XtHudiIndex XtHudiIndex;
  * that are gone. */
 XtHudiIndex *xt_hudi_index_open(XtJob *job, const char *root, const char *name, const XtHudiTimeline *timeline,
                                 const XtHudiTimeline *data_timeline, GError **error);
+/* Returns: (transfer none): those of the files that it reads. */
+const GPtrArray *xt_hudi_index_locations(const XtHudiIndex *index);
 void xt_hudi_index_free(XtHudiIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiIndex, xt_hudi_index_free)
 

@@ -87,6 +87,11 @@ gboolean xt_hudi_metadata_open(XtJob *job, const char *root, const XtHudiConfig 
     return TRUE;
 }
 
+const XtHudiIndex *xt_hudi_metadata_files(const XtHudiMetadata *metadata)
+{
+    return metadata->files;
+}
+
 gboolean xt_hudi_metadata_open_stats(XtHudiMetadata *metadata, XtHudiIndex **index, GError **error)
 {
     *index = NULL;

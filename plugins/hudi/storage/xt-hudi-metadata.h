@@ -37,6 +37,8 @@ XT_CHECKED gboolean xt_hudi_metadata_list(XtHudiMetadata *metadata, XtHudiPartit
 XT_CHECKED gboolean xt_hudi_metadata_list_one(XtHudiMetadata *metadata, XtView path, XtHudiPartitionFunc func,
                                               gpointer data, GError **error);
 
+/* Returns: (transfer none): `files`. */
+const XtHudiIndex *xt_hudi_metadata_files(const XtHudiMetadata *metadata);
 /* Sets @index to `column_stats`, which the caller frees, or to NULL if the table has none that we can read. */
 XT_CHECKED gboolean xt_hudi_metadata_open_stats(XtHudiMetadata *metadata, XtHudiIndex **index, GError **error);
 

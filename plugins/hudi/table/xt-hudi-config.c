@@ -154,19 +154,26 @@ static gboolean read_versions(XtHudiConfig *config, GError **error)
     return TRUE;
 }
 
+GHashTable *xt_hudi_properties_parse(XtView text, GError **error)
+{
+    g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(XtBuffer) line = { 0 };
+
+    for (gsize at = 0; at < text.len;) {
+        read_logical_line(text, &at, &line);
+        if (line.len && !add_line(values, xt_buffer_view(&line), error))
+            return NULL;
+    }
+    return g_steal_pointer(&values);
+}
+
 XtHudiConfig *xt_hudi_config_parse(XtView text, GError **error)
 {
     g_autoptr(XtHudiConfig) config = g_new0(XtHudiConfig, 1);
-    g_auto(XtBuffer) line = { 0 };
     const char *type;
 
-    config->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (gsize at = 0; at < text.len;) {
-        read_logical_line(text, &at, &line);
-        if (line.len && !add_line(config->values, xt_buffer_view(&line), error))
-            return NULL;
-    }
-    if (!check_whole(config, error) || !read_versions(config, error))
+    if (!(config->values = xt_hudi_properties_parse(text, error)) || !check_whole(config, error) ||
+        !read_versions(config, error))
         return NULL;
     type = xt_hudi_config_get(config, "hoodie.table.type", "COPY_ON_WRITE");
     config->merge_on_read = g_str_equal(type, "MERGE_ON_READ");
@@ -211,7 +218,7 @@ void xt_hudi_config_free(XtHudiConfig *config)
 {
     if (!config)
         return;
-    g_hash_table_unref(config->values);
+    g_clear_pointer(&config->values, g_hash_table_unref);
     g_free(config->timeline);
     g_free(config);
 }

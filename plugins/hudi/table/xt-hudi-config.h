@@ -19,6 +19,8 @@ typedef struct {
     gboolean drops_partition_columns;
 } XtHudiConfig;
 
+/* Returns: (transfer full): the strings of any such file, by key. */
+GHashTable *xt_hudi_properties_parse(XtView text, GError **error);
 /* Fails with XT_ERROR_CORRUPT on a malformed file or a wrong checksum, and XT_ERROR_REFUSED on a version that is too
  * new. Returns: (transfer full) */
 XtHudiConfig *xt_hudi_config_parse(XtView text, GError **error);
