@@ -131,3 +131,19 @@ configure() {
         meson setup "$@"
     fi
 }
+
+# side_by_side FIRST SECOND: runs two functions at once, and shows the second's output after the first's.
+side_by_side() {
+    local log first second status=0
+
+    log=$(mktemp)
+    "$1" &
+    first=$!
+    "$2" >"$log" 2>&1 &
+    second=$!
+    wait "$first" || status=$?
+    wait "$second" || status=$?
+    cat "$log"
+    rm "$log"
+    return "$status"
+}

@@ -115,7 +115,7 @@ static void test_older_version(void **state)
     xt_forge_run(forge, "5.clean.requested");
     assert_ok(xt_forge_open(forge, &error), error);
     assert_null(xt_forge_describe(forge, token, FALSE, &error));
-    assert_error(error, XT_ERROR_REPLAN, "clean 5");
+    assert_error(error, XT_ERROR_NOT_FOUND, "clean 5");
 }
 
 static void test_watermark(void **state)
