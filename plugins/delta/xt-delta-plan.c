@@ -4,6 +4,7 @@
 #include "xt-delta-mapping.h"
 #include "xt-delta-protocol.h"
 #include "xt-delta-target.h"
+#include "xt-json-build.h"
 #include "xt-number.h"
 
 typedef struct {
@@ -121,12 +122,7 @@ static void write_type(SchemaWriter *writer, const XtField *field)
 
 static void set_property(const XtDeltaHead *head, const char *name, const char *value)
 {
-    JsonObject *properties = xt_json_get_object(head->metadata, "configuration");
-
-    if (value)
-        json_object_set_string_member(properties, name, value);
-    else
-        json_object_remove_member(properties, name);
+    xt_json_set_text(xt_json_get_object(head->metadata, "configuration"), name, value);
 }
 
 /* Returns: (transfer full): a copy of @object (nullable) that shares its members' values. */
@@ -181,8 +177,10 @@ static void set_shape(const XtCommit *commit, const XtDeltaPartitioning *partiti
         json_array_add_string_element(columns, g_array_index(partitioning->columns, XtDeltaPartition, i).name);
     json_object_set_string_member(head->metadata, "schemaString", xt_buffer_text(&text));
     json_object_set_array_member(head->metadata, "partitionColumns", columns);
-    if (commit->table->comment)
-        json_object_set_string_member(head->metadata, "description", commit->table->comment);
+    /* A comment that someone gave the target stays, unless the source has one. */
+    if (commit->table->comment || xt_delta_head_property(head, XT_DELTA_COMMENT_KEY))
+        xt_json_set_text(head->metadata, "description", commit->table->comment);
+    set_property(head, XT_DELTA_COMMENT_KEY, commit->table->comment ? "true" : NULL);
     set_property(head, XT_DELTA_PROBE_KEY, partitioning->must_probe ? "true" : NULL);
     if (mapping->mode != XT_DELTA_MODE_NONE) {
         g_autofree char *max_id = g_strdup_printf("%d", mapping->max_id);

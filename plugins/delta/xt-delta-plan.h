@@ -5,7 +5,8 @@
 #include "xt-delta-head.h"
 
 /* Table properties of ours, each "true" or absent. */
-#define XT_DELTA_PROBE_KEY "xtkit.probeColumns" /* XtDeltaPartitioning.must_probe */
+#define XT_DELTA_COMMENT_KEY "xtkit.sourceComment" /* the description is the source's */
+#define XT_DELTA_PROBE_KEY "xtkit.probeColumns"    /* XtDeltaPartitioning.must_probe */
 #define XT_DELTA_INHERITED_KEY "xtkit.fromXTable"
 
 /* Fills @head, and sets XtCommit.rewrite if the old entries no longer fit. Without a survey only the sync's state

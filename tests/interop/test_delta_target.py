@@ -220,3 +220,14 @@ def test_stored_vectors_survive_a_checkpoint(sync: Program, spark: Spark, tmp_pa
     want = spark.read("ICEBERG", table)
     assert len(want) == 1990
     assert read("DELTA", table) == spark.read("DELTA", table) == want
+
+
+def test_the_sources_comment_comes_and_goes(sync: Program, tmp_path: Path) -> None:
+    table = tmp_path / "t"
+    source = open_iceberg(table, sample(0, 1).schema)
+    source.transaction().set_properties(comment="people").commit_transaction()
+    sync(table, "DELTA")
+    assert DeltaTable(table).metadata().description == "people"
+    source.transaction().remove_properties("comment").commit_transaction()
+    sync(table, "DELTA")
+    assert DeltaTable(table).metadata().description is None
