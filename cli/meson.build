@@ -4,19 +4,23 @@ cli_lib = static_library('xt-cli',
   'xt-catalog-file.c',
   'xt-console.c',
   'xt-continuous.c',
-  'xt-dataset.c',
   'xt-dataset-file.c',
+  'xt-dataset.c',
   'xt-grid.c',
+  'xt-json-lines.c',
   'xt-option.c',
+  'xt-pages.c',
   'xt-program.c',
   'xt-report.c',
   'xt-roster.c',
   'xt-runner.c',
+  'xt-sheet.c',
   'xt-spelling.c',
+  'xt-summaries.c',
   'xt-verdicts.c',
   'xt-xtable-catalog.c',
-  'xt-yaml.c',
   'xt-yaml-keys.c',
+  'xt-yaml.c',
   dependencies: cli_deps,
 )
 cli_dep = declare_dependency(link_with: cli_lib, include_directories: '.', dependencies: cli_deps)
@@ -38,7 +42,7 @@ foreach i : range(shared_parts, lib_parts.length())
 endforeach
 
 programs = []
-foreach name : ['xt-sync', 'xt-verify']
+foreach name : ['xt-inspect', 'xt-sync', 'xt-verify']
   programs += executable(name, name + '.c', dependencies: cli_dep, install: true, install_rpath: program_rpath)
 endforeach
 alias_target('programs', programs, plugin_modules)

@@ -17,10 +17,10 @@ struct XtConsole {
     const char *program;
     int out, err;
     XtLevel level;
-    gboolean has_progress, has_colour;
+    gboolean has_progress, has_colour, reader_may_leave;
 
     GMutex mutex; /* for the streams and all below */
-    gboolean output_failed;
+    gboolean output_failed, reader_has_left;
     gboolean progress_shown;
     gint64 progress_due;
 };
@@ -88,6 +88,10 @@ void xt_console_write(XtConsole *console, XtView text)
     if (!console->output_failed)
         failure = write_locked(console, console->out, text);
     console->output_failed |= failure != 0;
+    if (failure == EPIPE && console->reader_may_leave) {
+        console->reader_has_left = TRUE;
+        failure = 0;
+    }
     g_mutex_unlock(&console->mutex);
     if (failure)
         xt_console_say(console, XT_LEVEL_ERROR, NULL, "cannot write to standard output: %s", g_strerror(failure));
@@ -98,6 +102,18 @@ gboolean xt_console_output_failed(XtConsole *console)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&console->mutex);
 
     return console->output_failed;
+}
+
+void xt_console_let_reader_leave(XtConsole *console)
+{
+    console->reader_may_leave = TRUE;
+}
+
+gboolean xt_console_reader_has_left(XtConsole *console)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&console->mutex);
+
+    return console->reader_has_left;
 }
 
 gboolean xt_console_is_quiet(const XtConsole *console)

@@ -21,6 +21,9 @@ XtConsole *xt_console_new(const char *program, int out, int err, XtLevel level);
 /* Writes @text to standard output as it is. The first failure is reported as an error, and ends all output there. */
 void xt_console_write(XtConsole *console, XtView text);
 gboolean xt_console_output_failed(XtConsole *console);
+/* From now on a closed pipe, as after `| head`, ends the output without a message. */
+void xt_console_let_reader_leave(XtConsole *console);
+gboolean xt_console_reader_has_left(XtConsole *console);
 gboolean xt_console_is_quiet(const XtConsole *console);
 /* Whether standard output is a terminal, and NO_COLOR is not set. */
 gboolean xt_console_has_colour(const XtConsole *console);

@@ -3,6 +3,7 @@
 #include "xt-escape.h"
 
 #define ROWS_AT_A_TIME 200
+#define LONGEST_WAIT G_TIME_SPAN_SECOND /* for rows that come slowly */
 #define GAP 2
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
 struct XtGrid {
     XtConsole *console;
     GArray *columns, *cells;
+    gint64 due; /* the monotonic time at which the waiting rows are printed with the next one; 0 while there are none */
 };
 
 static void cell_clear(gpointer data)
@@ -52,18 +54,26 @@ static gsize width_of(const char *text)
     return width;
 }
 
-static void put_cell(const XtGrid *grid, XtBuffer *out, const Cell *cell, guint position)
+void xt_grid_put_toned(const XtConsole *console, XtBuffer *out, XtTone tone, const char *text)
 {
     static const char *const colours[] = { NULL, "1", "32", "33", "31" };
+
+    if (tone != XT_TONE_PLAIN && *text && xt_console_has_colour(console))
+        xt_buffer_printf(out, "\033[%sm%s\033[0m", colours[tone], text);
+    else
+        xt_buffer_put_text(out, text);
+}
+
+static void put_cell(const XtGrid *grid, XtBuffer *out, const Cell *cell, guint position)
+{
     const Column *column = &g_array_index(grid->columns, Column, position);
     gboolean is_last = position + 1 == grid->columns->len;
     int padding = (int)MIN(column->width - cell->width, G_MAXUINT16);
 
     xt_buffer_printf(out, "%*s", column->to_right ? padding : 0, "");
-    if (cell->tone != XT_TONE_PLAIN && xt_console_has_colour(grid->console))
-        xt_buffer_printf(out, "\033[%sm%s\033[0m", colours[cell->tone], cell->text);
-    else
-        xt_buffer_put_text(out, cell->text);
+    xt_grid_put_toned(grid->console, out, cell->tone, cell->text);
+    while (is_last && !*cell->text && xt_view_has_suffix(xt_buffer_view(out), " "))
+        out->len--;
     if (is_last)
         xt_buffer_put_byte(out, '\n');
     else
@@ -77,6 +87,7 @@ static void flush(XtGrid *grid)
     for (guint i = 0; i < grid->cells->len; i++)
         put_cell(grid, &out, &g_array_index(grid->cells, Cell, i), i % grid->columns->len);
     g_array_set_size(grid->cells, 0);
+    grid->due = 0;
     xt_console_write(grid->console, xt_buffer_view(&out));
 }
 
@@ -91,7 +102,11 @@ void xt_grid_add_toned(XtGrid *grid, XtTone tone, const char *text)
     cell.width = width_of(cell.text);
     column->width = MAX(column->width, cell.width);
     g_array_append_val(grid->cells, cell);
-    if (grid->cells->len == ROWS_AT_A_TIME * grid->columns->len)
+    if (grid->cells->len % grid->columns->len != 0)
+        return;
+    if (grid->due == 0)
+        grid->due = g_get_monotonic_time() + LONGEST_WAIT;
+    if (grid->cells->len == ROWS_AT_A_TIME * grid->columns->len || g_get_monotonic_time() >= grid->due)
         flush(grid);
 }
 

@@ -1,6 +1,7 @@
 /* xt-grid.h: an aligned table on standard output, which streams: its first rows set the widths, and a wider cell
  * widens its column from there on. One thread at a time. */
 #pragma once
+#include "xt-buffer.h"
 #include "xt-console.h"
 
 typedef enum {
@@ -10,6 +11,9 @@ typedef enum {
     XT_TONE_DOUBTFUL,
     XT_TONE_BAD,
 } XtTone;
+
+/* Appends @text, which needs no escapes, in a colour if @console has colours. */
+void xt_grid_put_toned(const XtConsole *console, XtBuffer *out, XtTone tone, const char *text);
 
 typedef struct XtGrid XtGrid;
 

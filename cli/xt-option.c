@@ -112,8 +112,21 @@ static const struct {
                             "the flags and files of xt-sync. --targets names the formats to expect.\n",
                             "0 all agree, 1 one differs or is unchecked, 2 wrong usage,\n4 all are right, but one is "
                             "behind." },
-    [XT_PROGRAM_INSPECT] = { "xt-inspect", "Usage: xt-inspect [COMMAND] PATH [OPTION]...\n",
-                             "0 done, 1 failed, 2 wrong usage." },
+    [XT_PROGRAM_INSPECT] = { "xt-inspect",
+                             "Usage: xt-inspect [COMMAND] PATH [OPTION]...\n"
+                             "Shows what a table holds, and writes nothing. --json gives an object per line.\n"
+                             "\nCommands:\n"
+                             "  overview PATH               each format there, and how far behind (default)\n"
+                             "  history PATH                commits, newest first, and pending ones\n"
+                             "  schema PATH                 columns, with their ids and stored names\n"
+                             "  partitions PATH             rows, files and bytes of each partition\n"
+                             "  files PATH                  live data files\n"
+                             "  diff PATH A [B]             what changed from version A to B, or the newest\n"
+                             "  manifests PATH              the metadata files that list the data files\n"
+                             "  dump FILE                   any metadata file or Parquet footer, as JSON\n"
+                             "  check PATH                  what a sync would refuse or warn of; file sizes\n"
+                             "  plugins                     what is installed, or why it does not load\n",
+                             "0 done, 1 failed, 2 wrong usage, 3 refused, or a sync would be." },
 };
 
 const char *xt_program_name(XtProgram program)

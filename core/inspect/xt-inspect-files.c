@@ -10,11 +10,11 @@ static void write_stat(XtJsonWriter *json, const XtField *column, const XtStat *
     xt_json_member_object(json, column->path);
     if (stat->known & XT_STAT_MIN) {
         xt_json_write_key(json, "min");
-        xt_selection_write_value(json, &column->type, &stat->min);
+        xt_value_put_json(&column->type, &stat->min, xt_json_begin_number(json));
     }
     if (stat->known & XT_STAT_MAX) {
         xt_json_write_key(json, "max");
-        xt_selection_write_value(json, &column->type, &stat->max);
+        xt_value_put_json(&column->type, &stat->max, xt_json_begin_number(json));
     }
     if (stat->known & XT_STAT_NULLS)
         xt_json_member_int64(json, "nulls", stat->nulls);

@@ -109,24 +109,6 @@ gboolean xt_selection_scan(XtEnquiry *enquiry, XtSnapshot *snapshot, XtFilesFunc
     return done;
 }
 
-void xt_selection_write_value(XtJsonWriter *json, const XtType *type, const XtValue *value)
-{
-    g_auto(XtBuffer) text = { 0 };
-
-    if (type->kind == XT_TYPE_BOOLEAN) {
-        xt_json_write_bool(json, value->integer != 0);
-    } else if (type->kind <= XT_TYPE_LONG) {
-        xt_json_write_int64(json, value->integer);
-    } else if (type->kind == XT_TYPE_FLOAT) {
-        xt_json_write_float(json, (float)value->real);
-    } else if (type->kind == XT_TYPE_DOUBLE) {
-        xt_json_write_double(json, value->real);
-    } else {
-        xt_wording_put_value(&text, type, value);
-        xt_json_write_view(json, xt_buffer_view(&text));
-    }
-}
-
 void xt_selection_write_partition(XtJsonWriter *json, const XtFile *file)
 {
     g_auto(XtBuffer) text = { 0 };
@@ -144,7 +126,7 @@ void xt_selection_write_partition(XtJsonWriter *json, const XtFile *file)
         if (file->partition[i].is_null) {
             xt_json_write_null(json);
         } else if (field->transform == XT_TRANSFORM_IDENTITY || field->transform > XT_TRANSFORM_HOUR) {
-            xt_selection_write_value(json, &field->type, &file->partition[i].value);
+            xt_value_put_json(&field->type, &file->partition[i].value, xt_json_begin_number(json));
         } else {
             xt_wording_put_partition_value(&text, field, &file->partition[i].value);
             xt_json_write_view(json, xt_buffer_view(&text));

@@ -14,5 +14,3 @@ gboolean xt_selection_scan(XtEnquiry *enquiry, XtSnapshot *snapshot, XtFilesFunc
 
 /* The members "partition", as one text, and "values". */
 void xt_selection_write_partition(XtJsonWriter *json, const XtFile *file);
-/* A number or a boolean where JSON holds it exactly, and otherwise text. */
-void xt_selection_write_value(XtJsonWriter *json, const XtType *type, const XtValue *value);

@@ -89,10 +89,9 @@ void xt_escape_hive(XtBuffer *out, XtView text)
     }
 }
 
-/* C1 controls, line and paragraph separators, and the marks that reorder text. */
-static gboolean steers_terminal(gunichar character)
+gboolean xt_escape_steers_terminal(gunichar character)
 {
-    return (character >= 0x80 && character <= 0x9f) || (character >= 0x2028 && character <= 0x202e) ||
+    return (character >= 0x7f && character <= 0x9f) || (character >= 0x2028 && character <= 0x202e) ||
            (character >= 0x2066 && character <= 0x2069);
 }
 
@@ -117,7 +116,7 @@ void xt_escape_terminal(XtBuffer *out, XtView text)
 
         if (len == 0 || is_ascii_control(character))
             put_byte_escape(out, bytes.data[0]);
-        else if (steers_terminal(character))
+        else if (xt_escape_steers_terminal(character))
             xt_buffer_printf(out, "\\u%04x", character);
         else
             xt_buffer_put_view(out, bytes);

@@ -24,3 +24,5 @@ void xt_escape_hive(XtBuffer *out, XtView text);
 /* Text that stays on one line and cannot steer a terminal: \n, \r, \t, \xNN for other ASCII controls and for bytes
  * that are not UTF-8, and \uNNNN for C1 controls, line separators and bidirectional overrides. */
 void xt_escape_terminal(XtBuffer *out, XtView text);
+/* DEL, C1 controls, line and paragraph separators, and the marks that reorder text. */
+gboolean xt_escape_steers_terminal(gunichar character);
