@@ -233,3 +233,10 @@ void xt_http_put_date(XtBuffer *out, gint64 seconds)
                      utc.tm_mday, &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * utc.tm_mon], 1900 + utc.tm_year,
                      utc.tm_hour, utc.tm_min, utc.tm_sec);
 }
+
+void xt_http_put_base64url(XtBuffer *out, XtView bytes)
+{
+    g_autofree char *text = g_base64_encode(bytes.data, bytes.len);
+
+    xt_buffer_put(out, g_strdelimit(g_strdelimit(text, "+", '-'), "/", '_'), strcspn(text, "="));
+}

@@ -121,6 +121,8 @@ char *xt_http_endpoint(const char *text, const char *scheme, const char *what, G
 /* "Tue, 15 Nov 1994 08:12:31 GMT", to and from seconds since the epoch. Parsing gives -1 for anything else. */
 gint64 xt_http_parse_date(const char *text);
 void xt_http_put_date(XtBuffer *out, gint64 seconds);
+/* Base64 with "-" and "_", and without padding, as tokens have it. */
+void xt_http_put_base64url(XtBuffer *out, XtView bytes);
 
 /* Returns: TRUE with the last reply, whatever its status. Without a reply it fails: with XT_ERROR_OUTCOME_UNKNOWN if
  * the request is @once and in doubt, and else with XT_ERROR_IO or the error of @caller or the credentials. */

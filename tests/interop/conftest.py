@@ -6,6 +6,9 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from servers.azurite import Azurite, run_azurite  # noqa: E402
+from servers.gcs import Gcs, run_gcs  # noqa: E402
+from servers.hdfs import Hdfs, run_hdfs  # noqa: E402
 from servers.minio import Minio, run_minio  # noqa: E402
 from support.cloud import hide_cloud_configuration  # noqa: E402
 from support.program import Program  # noqa: E402
@@ -65,6 +68,24 @@ def spark(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Spark]:
 @pytest.fixture(scope="session")
 def minio(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Minio]:
     with run_minio(tmp_path_factory.mktemp("minio")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def gcs(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Gcs]:
+    with run_gcs(tmp_path_factory.mktemp("gcs")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def azurite(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Azurite]:
+    with run_azurite(tmp_path_factory.mktemp("azurite")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def hdfs(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Hdfs]:
+    with run_hdfs(tmp_path_factory.mktemp("hdfs")) as server:
         yield server
 
 

@@ -1,14 +1,11 @@
 """What must hold on every store, against a real server of each kind."""
 
-import os
-import subprocess
-
 import pytest
 
 from servers.mock import serving
 from servers.proxy import FAULTS, Unreliable
 from servers.store import hadoop_file, iceberg_rows
-from support.program import SANITIZER_OPTIONS
+from support.conformance import conformance
 from support.readers import delta_rs, rows_of
 from support.tables import APPENDERS, sample
 from support.targets import commit_count
@@ -16,7 +13,7 @@ from support.targets import commit_count
 pytestmark = pytest.mark.servers
 
 # The fixtures that give a servers.store.Store.
-STORES = ["minio"]
+STORES = ["minio", "gcs", "azurite", "hdfs"]
 
 
 @pytest.fixture(params=STORES)
@@ -25,10 +22,7 @@ def store(request):
 
 
 def conform(sync, store, options):
-    program = sync.path.parents[1] / "tests/stores/xt-store-conformance"
-    arguments = [program, store.new_folder(), *(f"{key}={value}" for key, value in options.items())]
-    env = os.environ | SANITIZER_OPTIONS | {"XT_PLUGIN_PATH": str(sync.path.parents[1] / "plugins")}
-    done = subprocess.run(arguments, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=900)
+    done = conformance(sync, store.new_folder(), options)
     assert done.returncode == 0 and "[       OK ]" in done.stdout, done.stdout
 
 

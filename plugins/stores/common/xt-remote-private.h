@@ -19,6 +19,8 @@ struct XtRemote {
 
 /* The result borrows from @location. */
 XtRemoteCall xt_remote_call(XtRemote *remote, XtJob *job, const char *location, const char *action);
+/* The same call for undoing something: it goes on after a cancellation, but not for long. */
+XtRemoteCall xt_remote_tidying(const XtRemoteCall *call);
 /* Returns: TRUE if @failure is NULL or says only that something is missing. Takes @failure. */
 gboolean xt_remote_forgive_missing(GError *failure, GError **error);
 /* Whether any key lies below that of @call. */

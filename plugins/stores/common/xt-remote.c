@@ -95,6 +95,15 @@ gboolean xt_remote_send(const XtRemoteCall *call, XtHttpRequest *request, XtHttp
                    reply->credential->source);
 }
 
+gboolean xt_remote_try(const XtRemoteCall *call, XtHttpRequest *request)
+{
+    const XtRemoteCall tidying = xt_remote_tidying(call);
+    g_auto(XtHttpReply) reply = { 0 };
+    g_autoptr(GError) failure = NULL;
+
+    return xt_remote_send(&tidying, request, &reply, &failure);
+}
+
 gboolean xt_remote_fail_reply(const XtRemoteCall *call, const char *what, GError **error)
 {
     return xt_fail(error, XT_ERROR_IO, "cannot %s: the server's reply %s; is the endpoint right?", call->action, what);
@@ -119,17 +128,24 @@ char *xt_remote_checksum(GChecksumType type, XtView bytes)
     return g_base64_encode(sum, len);
 }
 
-gboolean xt_remote_describe(const XtRemoteCall *call, const XtHttpReply *reply, XtEntry *entry, GError **error)
+gboolean xt_remote_parse_entry(const char *length, const char *date, const char *etag, XtEntry *entry)
 {
-    const char *length = xt_http_reply_header(reply, "content-length");
-    gint64 seconds = xt_http_parse_date(xt_http_reply_header(reply, "last-modified"));
+    const gint64 seconds = xt_http_parse_date(date);
 
     if (!length || !xt_number_parse_int64(xt_view_of(length), &entry->size) || entry->size < 0 || seconds < 0 ||
         seconds > G_MAXINT64 / 1000000000)
-        return xt_remote_fail_reply(call, "gives no size or no time", error);
+        return FALSE;
     entry->modified_ns = seconds * 1000000000;
-    entry->revision = xt_remote_revision(xt_http_reply_header(reply, "etag"));
+    entry->revision = xt_remote_revision(etag);
     return TRUE;
+}
+
+gboolean xt_remote_describe(const XtRemoteCall *call, const XtHttpReply *reply, XtEntry *entry, GError **error)
+{
+    return xt_remote_parse_entry(xt_http_reply_header(reply, "content-length"),
+                                 xt_http_reply_header(reply, "last-modified"), xt_http_reply_header(reply, "etag"),
+                                 entry) ||
+           xt_remote_fail_reply(call, "gives no size or no time", error);
 }
 
 gboolean xt_remote_forgive_missing(GError *failure, GError **error)

@@ -107,17 +107,19 @@ gboolean xt_remote_get_range(const XtRemoteCall *call, XtHttpRequest *request, X
 /* Fills @entry from Content-Length, Last-Modified and ETag. */
 gboolean xt_remote_describe(const XtRemoteCall *call, const XtHttpReply *reply, XtEntry *entry,
                             GError **error) XT_CHECKED;
+/* The same from their nullable values. Returns: FALSE if the size or the time is not valid. */
+gboolean xt_remote_parse_entry(const char *length, const char *date, const char *etag, XtEntry *entry) XT_CHECKED;
 /* Fails with XT_ERROR_IO: the reply is not what the service's API promises. */
 gboolean xt_remote_fail_reply(const XtRemoteCall *call, const char *what, GError **error);
 
 /* Returns: (transfer full): the checksum in base64, as headers have it. */
 char *xt_remote_checksum(GChecksumType type, XtView bytes);
-/* The same call for undoing something: it goes on after a cancellation, but not for long. */
-XtRemoteCall xt_remote_tidying(const XtRemoteCall *call);
+/* Sends a request that undoes something, even after a cancellation. Returns: whether it succeeded. */
+gboolean xt_remote_try(const XtRemoteCall *call, XtHttpRequest *request);
 /* Returns: FALSE with XT_ERROR_CONFLICT if the file exists. */
 gboolean xt_remote_check_absent(const XtRemoteCall *call, GError **error);
 
-/* A begin_upload, upload_part and end_upload for a service that may have to send a file again from its start. They
+/* A begin_upload, upload_part and end_upload for a service that can neither repeat nor discard a part safely. They
  * collect it on the local disk, and complete_upload gets all of it from xt_remote_spooled(). */
 gpointer xt_remote_begin_spool(const XtRemoteCall *call, XtWriteMode mode, GError **error);
 gboolean xt_remote_spool_part(const XtRemoteCall *call, gpointer upload, const XtRemotePart *part, GError **error);

@@ -7,14 +7,10 @@ from pathlib import Path
 import boto3
 
 from .process import answers, free_port, installed, running
-from .store import Store
+from .store import Store, key_of
 
 KEY, SECRET, REGION, BUCKET = "made-up-key", "made-up-secret-4711", "us-east-1", "tables"
 KMS_KEY = "table-key"
-
-
-def key_of(location: str) -> str:
-    return location.split("/", 3)[3]
 
 
 class Minio(Store):

@@ -1,6 +1,7 @@
 """What the tests that run on every store need of its server."""
 
 import abc
+import urllib.request
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,6 +22,17 @@ def hadoop_file(folder: Path, options: Mapping[str, object]) -> tuple[str, Path]
     file = folder / f"{uuid.uuid4()}-site.xml"
     file.write_text(f"<configuration>{''.join(properties)}</configuration>")
     return "--hadoopConfig", file
+
+
+def key_of(location: str) -> str:
+    return location.split("/", 3)[3]
+
+
+def send(method: str, url: str, body: bytes | None = None, headers: Mapping[str, str] | None = None) -> bytes:
+    """The body of the reply, which must be a success."""
+    request = urllib.request.Request(url, body, {"content-type": "application/json", **(headers or {})}, method=method)
+    with urllib.request.urlopen(request, timeout=120) as reply:
+        return bytes(reply.read())
 
 
 class Store(abc.ABC):
