@@ -1,5 +1,6 @@
 #include "xt-footer-private.h"
 
+#include "xt-job-private.h"
 #include "xt-location.h"
 #include "xt-stored.h"
 
@@ -11,6 +12,32 @@ gboolean xt_footer_blame(const XtFooter *footer, GError **error)
     if (error && *error && !strstr((*error)->message, footer->location))
         g_prefix_error(error, "%s: ", footer->location);
     return FALSE;
+}
+
+static GBytes *give_kept(gpointer tail, guint64 offset, gsize len, GError **error)
+{
+    return g_bytes_ref(tail);
+}
+
+static XtParquetFooter *parse(XtJob *job, XtFooter *footer, GError **error)
+{
+    const guint64 size = footer->reader.size;
+    const gboolean is_remote = footer->input && !xt_location_is_local(xt_view_of(footer->location));
+    g_autoptr(GBytes) tail = is_remote ? xt_footer_cache_find(xt_job_footers(job), footer->location, size) : NULL;
+
+    footer->was_fetched = is_remote && !tail;
+    return xt_parquet_footer_read(
+        tail ? &(XtParquetInput){ size, give_kept, tail, g_bytes_get_size(tail) } : &footer->reader, error);
+}
+
+void xt_footer_keep(XtJob *job, const XtFooter *footer)
+{
+    const XtView read = xt_view_of_bytes(footer->parquet->bytes);
+    const gsize len = footer->parquet->tail_length;
+
+    if (footer->was_fetched)
+        xt_footer_cache_add(xt_job_footers(job), footer->location, footer->reader.size,
+                            xt_view_slice(read, read.len - len, len));
 }
 
 XtFooter *xt_footer_open(XtJob *job, const XtFile *file, GError **error)
@@ -26,7 +53,7 @@ XtFooter *xt_footer_open(XtJob *job, const XtFile *file, GError **error)
     } else {
         return NULL;
     }
-    if ((footer->parquet = xt_parquet_footer_read(&footer->reader, error)))
+    if ((footer->parquet = parse(job, footer, error)))
         return g_steal_pointer(&footer);
     xt_footer_blame(footer, error);
     return NULL;
@@ -37,8 +64,10 @@ XtFooter *xt_footer_read(XtJob *job, const char *location, gint64 size, GError *
     const XtFile file = { .path = xt_view_of(location), .size = size };
     XtFooter *footer = xt_footer_open(job, &file, error);
 
-    if (footer)
+    if (footer) {
+        xt_footer_keep(job, footer);
         g_clear_pointer(&footer->input, xt_input_free);
+    }
     return footer;
 }
 

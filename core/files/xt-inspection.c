@@ -137,6 +137,8 @@ static gboolean read_footer(gsize index, gpointer data, GError **error)
 
         xt_batch_add_stats(reading->batch, file);
         xt_statistics_read(footer, binding, inspection->table->schema, file, &reading->batch->arena);
+    } else {
+        xt_footer_keep(inspection->job, footer);
     }
     return TRUE;
 }

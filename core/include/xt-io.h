@@ -14,6 +14,14 @@ typedef struct {
 
 XT_API gboolean xt_io_stat(XtJob *job, const char *location, XtEntry *entry, GError **error) XT_CHECKED;
 XT_API gboolean xt_io_exists(XtJob *job, const char *location, gboolean *exists, GError **error) XT_CHECKED;
+/* For what cannot be a folder. It saves the request that looks for one. */
+XT_API gboolean xt_io_file_exists(XtJob *job, const char *location, gboolean *exists, GError **error) XT_CHECKED;
+
+/* A sync of a remote table starts with a glance, which only asks whether there is nothing to do. Outside of one, these
+ * do nothing and return FALSE. The first lists all below @folder at once, so that later calls need not ask what is
+ * there. The second tells whether a look at @location would cost a request: then leave out a check that can wait. */
+XT_API void xt_io_expect(XtJob *job, const char *folder);
+XT_API gboolean xt_io_spares(XtJob *job, const char *location);
 
 /* Returns: (transfer full): a whole file of at most XT_MAX_DOCUMENT_BYTES. */
 XT_API GBytes *xt_io_read(XtJob *job, const char *location, GError **error);
@@ -36,6 +44,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtInput, xt_input_free)
 typedef enum {
     XT_LIST_NAMES = 0,
     XT_LIST_DETAILS = 1 << 0, /* sizes and times too, which cost a system call per file on the local disk */
+    /* A store may give all files below the folder by their paths, in place of its subfolders. If they are too many
+     * for a few requests, it fails with XT_ERROR_REPLAN. */
+    XT_LIST_DEEP = 1 << 1,
 } XtListFlags;
 
 typedef struct {

@@ -1,6 +1,8 @@
 /* xt-job-private.h: what the core's own files do with a job. */
 #pragma once
 #include "xt-context-private.h"
+#include "xt-footer-cache.h"
+#include "xt-overview.h"
 
 /* @request and @on_event may be NULL. Borrows them. */
 XtJob *xt_job_new(XtContext *context, const XtRequest *request, XtEventFunc on_event, gpointer data);
@@ -23,4 +25,8 @@ GHashTable *xt_job_storage_properties(XtJob *job, GError **error);
 void xt_job_add_storage_properties(XtJob *job, const char *location, GHashTable *properties);
 /* Also fails if the job is cancelled. */
 gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GError **error) XT_CHECKED;
+/* While it has one, the job is glancing. Borrows it. Call this when no task runs. */
+void xt_job_set_overview(XtJob *job, XtOverview *overview);
+XtOverview *xt_job_overview(const XtJob *job);
+XtFooterCache *xt_job_footers(const XtJob *job);
 XtPool *xt_job_pool(XtJob *job, XtWork kind);

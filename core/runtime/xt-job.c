@@ -5,12 +5,16 @@
 #include "xt-readers.h"
 #include "xt-request.h"
 
+#define MAX_PARALLEL_REQUESTS 1024
+
 struct XtJob {
     XtContext *context;
     const XtRequest *request;
     gint parallel_requests;                     /* atomic: the most that any store in use has asked for */
     gint holds;                                 /* atomic: while there is one, a cancellation waits */
     gsize requests, bytes_sent, bytes_received; /* atomic */
+    XtOverview *overview;
+    XtFooterCache *footers;
 
     GMutex store_lock;      /* of the next three */
     GHashTable *handed_out; /* by origin: the properties that a catalog gave for it */
@@ -38,6 +42,7 @@ XtJob *xt_job_new(XtContext *context, const XtRequest *request, XtEventFunc on_e
     job->handed_out = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
     job->stores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     job->leases = g_ptr_array_new();
+    job->footers = xt_footer_cache_new();
     g_mutex_init(&job->store_lock);
     g_mutex_init(&job->lock);
     return job;
@@ -48,6 +53,7 @@ void xt_job_free(XtJob *job)
     for (guint i = 0; i < job->leases->len; i++)
         xt_store_cache_return(job->context->remote_stores, job->leases->pdata[i]);
     g_ptr_array_unref(job->leases);
+    xt_footer_cache_free(job->footers);
     g_hash_table_unref(job->stores);
     g_hash_table_unref(job->handed_out);
     g_mutex_clear(&job->store_lock);
@@ -215,12 +221,19 @@ void xt_job_add_storage_properties(XtJob *job, const char *location, GHashTable 
     g_hash_table_insert(job->handed_out, origin, g_hash_table_ref(properties));
 }
 
+static void widen(XtJob *job, guint parallel_requests)
+{
+    if (parallel_requests > (guint)g_atomic_int_get(&job->parallel_requests))
+        g_atomic_int_set(&job->parallel_requests, (gint)parallel_requests);
+}
+
 static const XtStore *find_remote_store(XtJob *job, const char *location, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->store_lock);
     g_autofree char *origin = xt_view_dup(xt_location_origin(xt_view_of(location)));
     const XtStore *store = g_hash_table_lookup(job->stores, origin);
     g_autoptr(GHashTable) properties = NULL;
+    const char *width;
 
     if (store || !(properties = xt_job_storage_properties(job, error)))
         return store;
@@ -230,6 +243,9 @@ static const XtStore *find_remote_store(XtJob *job, const char *location, GError
         g_prefix_error(error, "%s: ", location);
         return NULL;
     }
+    /* The store keeps to this limit by itself, but one above its default needs more threads. */
+    if ((width = xt_properties_find(properties, "parallel_requests", NULL)))
+        widen(job, (guint)MIN(g_ascii_strtoull(width, NULL, 10), MAX_PARALLEL_REQUESTS));
     g_ptr_array_add(job->leases, (gpointer)store);
     g_hash_table_insert(job->stores, g_steal_pointer(&origin), (gpointer)store);
     return store;
@@ -246,10 +262,24 @@ gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GEr
             !(found = find_remote_store(job, location, error)))
             return FALSE;
     }
-    if (found->ops->parallel_requests > (guint)g_atomic_int_get(&job->parallel_requests))
-        g_atomic_int_set(&job->parallel_requests, (gint)found->ops->parallel_requests);
+    widen(job, found->ops->parallel_requests);
     *store = *found;
     return xt_job_check(job, error);
+}
+
+void xt_job_set_overview(XtJob *job, XtOverview *overview)
+{
+    job->overview = overview;
+}
+
+XtOverview *xt_job_overview(const XtJob *job)
+{
+    return job->overview;
+}
+
+XtFooterCache *xt_job_footers(const XtJob *job)
+{
+    return job->footers;
 }
 
 XtPool *xt_job_pool(XtJob *job, XtWork kind)

@@ -19,12 +19,26 @@ static const char *const property_prefixes[XT_PROPERTIES_COUNT] = { "storage.", 
 /* Returns: (transfer full): @value in normal form, or NULL with @error set. */
 typedef char *(*Normalise)(const char *value, const char *choices, GError **error);
 
+/* As in Hadoop's old "s3n://KEY:SECRET@bucket", which messages and metadata would repeat. */
+static gboolean holds_password(const char *path)
+{
+    const XtView origin = xt_location_origin(xt_view_of(path));
+    const char *colon = origin.len ? strchr(strchr(path, ':') + 1, ':') : NULL;
+
+    return colon && colon < origin.text + origin.len && colon[1 + strspn(colon + 1, G_CSET_DIGITS)] != '/' &&
+           strchr(colon, '@');
+}
+
 char *xt_request_resolve_path(const char *path, GError **error)
 {
     g_autofree char *here = g_get_current_dir();
 
     if (*path == '\0' || !g_utf8_validate(path, -1, NULL)) {
         xt_fail(error, XT_ERROR_USAGE, "a path must be UTF-8 text, and not empty");
+        return NULL;
+    }
+    if (holds_password(path)) {
+        xt_fail(error, XT_ERROR_USAGE, "a location must not hold a password; give credentials as storage options");
         return NULL;
     }
     return xt_location_new(here, path, error);

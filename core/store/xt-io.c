@@ -12,13 +12,44 @@ static gboolean name_location(const char *location, GError **error)
     return FALSE;
 }
 
+/* Asks what a glance has listed. @known: (out) (nullable). Returns: FALSE with an error if it shows the file missing.
+ */
+static gboolean recall(XtJob *job, const char *location, XtEntry *entry, gboolean *known, GError **error)
+{
+    XtKnown answer = xt_job_overview(job) ? xt_overview_stat(xt_job_overview(job), location, entry) : XT_KNOWN_NOT;
+
+    if (known)
+        *known = answer != XT_KNOWN_NOT;
+    return answer != XT_KNOWN_MISSING || xt_fail(error, XT_ERROR_NOT_FOUND, "%s: it does not exist", location);
+}
+
+static gboolean may_write(XtJob *job, const char *location, GError **error)
+{
+    return !xt_job_overview(job) || xt_fail(error, XT_ERROR_REPLAN, "%s: a glance does not write", location);
+}
+
+void xt_io_expect(XtJob *job, const char *folder)
+{
+    XtOverview *overview = xt_job_overview(job);
+
+    if (overview && !xt_location_is_local(xt_view_of(folder)) && !xt_overview_has(overview, folder))
+        xt_overview_add(overview, folder, xt_io_list(job, folder, NULL, XT_LIST_DETAILS | XT_LIST_DEEP, NULL));
+}
+
+gboolean xt_io_spares(XtJob *job, const char *location)
+{
+    return xt_job_overview(job) && !xt_location_is_local(xt_view_of(location)) &&
+           xt_overview_stat(xt_job_overview(job), location, &(XtEntry){ 0 }) == XT_KNOWN_NOT;
+}
+
 gboolean xt_io_stat(XtJob *job, const char *location, XtEntry *entry, GError **error)
 {
+    gboolean known;
     XtStore store;
 
     *entry = (XtEntry){ 0 };
-    return xt_job_find_store(job, location, &store, error) &&
-           (store.ops->stat(store.data, job, location, entry, error) || name_location(location, error));
+    return xt_job_find_store(job, location, &store, error) && recall(job, location, entry, &known, error) &&
+           (known || store.ops->stat(store.data, job, location, entry, error) || name_location(location, error));
 }
 
 /* Returns: TRUE if @failure says only that the file is missing. Takes @failure. */
@@ -41,12 +72,23 @@ gboolean xt_io_exists(XtJob *job, const char *location, gboolean *exists, GError
     return *exists || forgive_missing(failure, error);
 }
 
+gboolean xt_io_file_exists(XtJob *job, const char *location, gboolean *exists, GError **error)
+{
+    g_autoptr(XtInput) input = NULL;
+    GError *failure = NULL;
+
+    if (xt_location_is_local(xt_view_of(location)))
+        return xt_io_exists(job, location, exists, error);
+    *exists = (input = xt_input_open(job, location, -1, &failure)) != NULL;
+    return *exists || forgive_missing(failure, error);
+}
+
 GBytes *xt_io_read(XtJob *job, const char *location, GError **error)
 {
     GBytes *content;
     XtStore store;
 
-    if (!xt_job_find_store(job, location, &store, error))
+    if (!xt_job_find_store(job, location, &store, error) || !recall(job, location, &(XtEntry){ 0 }, NULL, error))
         return NULL;
     if (!(content = store.ops->read(store.data, job, location, XT_MAX_DOCUMENT_BYTES, error)))
         name_location(location, error);
@@ -65,7 +107,7 @@ gboolean xt_io_delete(XtJob *job, const char *location, GError **error)
 {
     XtStore store;
 
-    return xt_job_find_store(job, location, &store, error) &&
+    return may_write(job, location, error) && xt_job_find_store(job, location, &store, error) &&
            (store.ops->remove(store.data, job, location, error) || name_location(location, error));
 }
 
@@ -81,11 +123,14 @@ XtInput *xt_input_open(XtJob *job, const char *location, gint64 size, GError **e
 {
     gsize location_size = strlen(location) + 1;
     gpointer handle;
+    XtEntry listed = { .size = -1 };
     XtInput *input;
     XtStore store;
 
-    if (!xt_job_find_store(job, location, &store, error))
+    if (!xt_job_find_store(job, location, &store, error) || !recall(job, location, &listed, NULL, error))
         return NULL;
+    if (size < 0)
+        size = listed.size;
     if (!(handle = store.ops->open_input(store.data, job, location, &size, error))) {
         name_location(location, error);
         return NULL;
@@ -150,7 +195,7 @@ XtOutput *xt_output_new(XtJob *job, const char *location, XtWriteMode mode, GErr
     gpointer handle;
     XtStore store;
 
-    if (!xt_job_find_store(job, location, &store, error))
+    if (!may_write(job, location, error) || !xt_job_find_store(job, location, &store, error))
         return NULL;
     if (!(handle = store.ops->open_output(store.data, job, location, mode, error))) {
         name_location(location, error);

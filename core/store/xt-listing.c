@@ -28,7 +28,8 @@ XtListing *xt_io_list(XtJob *job, const char *folder, const char *after, XtListF
 
     if (!xt_job_find_store(job, folder, &store, error))
         return NULL;
-    if (!store.ops->list(store.data, job, folder, after, flags, listing, error)) {
+    if (!xt_overview_list(xt_job_overview(job), folder, after, listing) &&
+        !store.ops->list(store.data, job, folder, after, flags, listing, error)) {
         g_prefix_error(error, "%s: ", folder);
         return NULL;
     }

@@ -126,6 +126,7 @@ XtTarget *xt_target_open(const XtFormat *format, const XtTarget *settings, GErro
     target->side_folder = xt_location_join(target->root, XT_SIDE_FOLDER "/%s", lower);
     target->staging_folders = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(target->staging_folders, g_strdup(target->side_folder));
+    xt_io_expect(target->job, target->side_folder);
     return format->target.open(target, error) ? g_steal_pointer(&target) : NULL;
 }
 

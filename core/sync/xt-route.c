@@ -1,6 +1,7 @@
 #include "xt-route.h"
 
 #include "xt-difference.h"
+#include "xt-location.h"
 #include "xt-replay.h"
 #include "xt-staging.h"
 
@@ -21,7 +22,7 @@ static char *find_break(const XtLane *lane, const XtSource *source)
         return g_strdup("the target is taken over from XTable");
     if (!xt_lane_follows(lane, source))
         return g_strdup("the source table was recreated");
-    if (strcmp(lane->state->source_root, source->root) != 0)
+    if (!xt_location_equal(lane->state->source_root, source->root))
         return g_strdup("the source table has moved");
     if (strcmp(lane->state->options, options) != 0)
         return g_strdup("the options have changed");
@@ -38,7 +39,7 @@ gboolean xt_route_is_done(const XtLane *lane, const XtSource *source, const char
 /* Two tables that share a --targetpath would otherwise overwrite each other in turn. */
 static gboolean check_source(const XtLane *lane, const XtSource *source, GError **error)
 {
-    if (!lane->state || xt_lane_follows(lane, source) || strcmp(lane->state->source_root, source->root) == 0 ||
+    if (!lane->state || xt_lane_follows(lane, source) || xt_location_equal(lane->state->source_root, source->root) ||
         xt_request_is(lane->request, "force", "true"))
         return TRUE;
     return xt_fail(

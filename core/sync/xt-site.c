@@ -1,6 +1,7 @@
 #include "xt-site.h"
 
 #include "xt-detect.h"
+#include "xt-job-private.h"
 #include "xt-listed-folders.h"
 #include "xt-request.h"
 
@@ -43,15 +44,20 @@ static const XtFormat *detect(const XtSite *site, GError **error)
     return xt_detect_source(site->job, site->location, (const char *const *)site->targets, error);
 }
 
-static XtSource *open_at_location(const XtSite *site, GError **error)
+XtSource xt_site_source_settings(const XtSite *site)
 {
-    const XtSource settings = {
+    return (XtSource){
         .job = site->job,
         .location = site->location,
         .data_path = xt_request_get(site->request, "datapath"),
         .partition_spec = xt_request_get(site->request, "partitionspec"),
         .read_optimized = xt_request_is(site->request, "view", "read-optimized"),
     };
+}
+
+static XtSource *open_at_location(const XtSite *site, GError **error)
+{
+    const XtSource settings = xt_site_source_settings(site);
     g_autoptr(GError) failure = NULL;
     XtSource *source = xt_source_open(site->format, &settings, &failure);
     const XtFormat *found = NULL;
@@ -73,20 +79,25 @@ XtSource *xt_site_open_source(XtSite *site, GError **error)
     /* An entry that names one version may have moved on since it was asked. */
     if (site->link && strcmp(site->location, site->root) != 0 && !ask_catalog(site, error))
         return NULL;
+    xt_footer_cache_clear(xt_job_footers(site->job));
     return open_at_location(site, error);
 }
 
-gboolean xt_site_find(XtSite *site, GError **error)
+gboolean xt_site_locate(XtSite *site, GError **error)
 {
     const char *targets = xt_request_get(site->request, "targets");
+
+    site->targets = g_strsplit(targets ? targets : "", ",", -1);
+    return xt_request_check(site->request, error) && find_location(site, error);
+}
+
+gboolean xt_site_identify(XtSite *site, GError **error)
+{
     const char *named = xt_request_get(site->request, "sourceformat");
     g_autoptr(GError) failure = NULL;
     g_autoptr(XtSource) source = NULL;
     XtEntry entry;
 
-    site->targets = g_strsplit(targets ? targets : "", ",", -1);
-    if (!xt_request_check(site->request, error) || !find_location(site, error))
-        return FALSE;
     if (!xt_io_stat(site->job, site->location, &entry, &failure)) {
         if (xt_error_is(failure, XT_ERROR_NOT_FOUND))
             return xt_fail(error, XT_ERROR_NOT_FOUND, "%s does not exist; check the table's path", site->location);
@@ -101,6 +112,11 @@ gboolean xt_site_find(XtSite *site, GError **error)
     site->earlier_root = site->link ? xt_location_join(site->root, "data") : NULL;
     return !site->link || !site->format->cataloging.is_fallback ||
            xt_listed_folders_check(site->link, &site->name.name, site->root, error);
+}
+
+gboolean xt_site_find(XtSite *site, GError **error)
+{
+    return xt_site_locate(site, error) && xt_site_identify(site, error);
 }
 
 static XtOwner owner_at(const XtSite *site, const XtFormat *format, const char *root)

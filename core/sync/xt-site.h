@@ -19,6 +19,10 @@ typedef struct {
 } XtSite;
 
 gboolean xt_site_find(XtSite *site, GError **error) XT_CHECKED;
+/* Its two halves: the first sets the location, and the second the format and the root. */
+gboolean xt_site_locate(XtSite *site, GError **error) XT_CHECKED;
+gboolean xt_site_identify(XtSite *site, GError **error) XT_CHECKED;
+XtSource xt_site_source_settings(const XtSite *site);
 /* At its newest version. It borrows from @site until the next call. */
 XtSource *xt_site_open_source(XtSite *site, GError **error);
 /* Returns: (transfer none): the folder of the target in @format, which need not exist yet. @format is NULL if

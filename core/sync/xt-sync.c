@@ -1,4 +1,5 @@
 /* The sync of one table: finds its source and targets, and goes round again for each target that loses a race. */
+#include "xt-glance.h"
 #include "xt-job-private.h"
 #include "xt-registry.h"
 #include "xt-result.h"
@@ -16,12 +17,14 @@ typedef struct {
     XtResult *result;
     XtSite *site;
     GPtrArray *lanes;
+    GHashTable *standings; /* from a glance that found nothing to do */
 } Sync;
 
 static gboolean add_lane(Sync *sync, XtTargetResult *result, GError **error)
 {
     g_autoptr(GError) missing = NULL;
     const XtFormat *format = xt_loader_load(result->format, &missing);
+    const XtStanding *standing = sync->standings ? g_hash_table_lookup(sync->standings, result->format) : NULL;
     XtLane *lane;
 
     if (!format) {
@@ -34,7 +37,11 @@ static gboolean add_lane(Sync *sync, XtTargetResult *result, GError **error)
         return xt_fail(error, XT_ERROR_USAGE, "%s can be read but not written; leave it out of the targets",
                        format->format);
     lane = xt_lane_new(sync->job, sync->request, format, sync->site->format->format, result);
-    result->root = g_strdup(xt_site_target_root(sync->site, format));
+    result->root = g_strdup(standing ? standing->root : xt_site_target_root(sync->site, format));
+    if (standing) {
+        result->version_before = result->version_after = standing->version;
+        lane->source_version = g_strdup(standing->source_version);
+    }
     g_ptr_array_add(sync->lanes, lane);
     return TRUE;
 }
@@ -139,7 +146,8 @@ static gboolean find_table(Sync *sync, GError **error)
 {
     XtResult *result = sync->result;
     XtSite *site = sync->site;
-    gboolean found = xt_site_find(site, error);
+    gboolean found =
+        xt_site_locate(site, error) && ((sync->standings = xt_glance(site)) || xt_site_identify(site, error));
 
     for (char **format = site->targets; *format; format++)
         if (g_strcmp0(*format, result->source_format) != 0)
@@ -179,7 +187,8 @@ static gboolean sync_table(Sync *sync, GError **error)
     if (!find_table(sync, error) || !add_lanes(sync, error) ||
         !(registry = xt_registry_new(sync->site, sync->result, error)))
         return FALSE;
-    run_rounds(sync);
+    if (!sync->standings)
+        run_rounds(sync);
     for (guint i = 0; i < sync->lanes->len; i++)
         report_lane(sync->result, sync->lanes->pdata[i]);
     if (xt_request_is(sync->request, "verify", "true") && !sync->result->dry_run)
@@ -208,6 +217,7 @@ XtResult *xt_sync(XtContext *context, const XtRequest *request, XtEventFunc on_e
     result->dry_run = xt_request_is(request, "dry-run", "true");
     if (!sync_table(&sync, &error))
         xt_result_fail(result, error);
+    g_clear_pointer(&sync.standings, g_hash_table_unref);
     result->warnings = xt_job_warnings(job);
     xt_job_traffic(job, &result->requests, &result->bytes_sent, &result->bytes_received);
     result->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;

@@ -3,6 +3,8 @@
 #include "xt-delta-lines.h"
 #include "xt-delta-rows.h"
 
+#define COMMITS_AT_ONCE 64
+
 static XtDeltaWanted still_wanted(const XtDeltaHead *head, XtDeltaWanted wanted)
 {
     return wanted & ~((head->protocol ? XT_DELTA_PROTOCOL : 0) | (head->metadata ? XT_DELTA_METADATA : 0) |
@@ -111,12 +113,52 @@ gboolean xt_delta_head_read(XtDeltaHead *head, XtJob *job, const XtDeltaFile *fi
            read_column(head, parquet, "sidecar", wanted & XT_DELTA_SIDECARS, error);
 }
 
+/* Some commits, newest first. One that cannot be read matters only if the search gets that far. */
+typedef struct {
+    XtJob *job;
+    const XtDeltaFile *newest;
+    XtDeltaWanted wanted;
+    XtDeltaHead heads[COMMITS_AT_ONCE];
+    gboolean is_read[COMMITS_AT_ONCE];
+} Wave;
+
+static gboolean read_in_wave(gsize index, gpointer data, GError **error)
+{
+    Wave *wave = data;
+
+    wave->is_read[index] = xt_delta_head_read(&wave->heads[index], wave->job, wave->newest - index, wave->wanted, NULL);
+    return TRUE;
+}
+
+/* Looks at the @count commits up to @newest at once, since on a remote store each is a request to wait for. */
+static gboolean load_wave(XtDeltaHead *head, XtJob *job, const XtDeltaFile *newest, gsize count, XtDeltaWanted wanted,
+                          GError **error)
+{
+    Wave wave = { job, newest, still_wanted(head, wanted) };
+    gboolean loaded = xt_tasks_for_each(job, XT_WORK_IO, count, read_in_wave, &wave, error);
+
+    for (gsize i = 0; i < count; i++) {
+        if (loaded && still_wanted(head, wanted)) {
+            xt_delta_head_inherit(head, &wave.heads[i]);
+            head->has_files |= wave.heads[i].has_files;
+            loaded = wave.is_read[i] || xt_delta_head_read(head, job, newest - i, wanted, error);
+        }
+        xt_delta_head_clear(&wave.heads[i]);
+    }
+    return loaded;
+}
+
 gboolean xt_delta_head_load(XtDeltaHead *head, const XtDeltaSegment *segment, XtDeltaWanted wanted, GError **error)
 {
+    const gboolean is_local = xt_location_is_local(xt_view_of(segment->log->root));
     XtJob *job = segment->log->job;
 
-    for (gsize i = segment->count; i > 0 && still_wanted(head, wanted); i--) {
-        if (!xt_delta_head_read(head, job, &segment->commits[i - 1], wanted, error))
+    for (gsize left = segment->count, count; left > 0 && still_wanted(head, wanted); left -= count) {
+        const XtDeltaFile *file = &segment->commits[left - 1];
+
+        count = is_local || left == segment->count ? 1 : MIN(left, COMMITS_AT_ONCE);
+        if (count == 1 ? !xt_delta_head_read(head, job, file, wanted, error)
+                       : !load_wave(head, job, file, count, wanted, error))
             return FALSE;
     }
     for (guint i = 0; i < segment->checkpoint.count && still_wanted(head, wanted); i++) {

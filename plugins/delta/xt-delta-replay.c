@@ -6,7 +6,8 @@
 #include "xt-delta-lines.h"
 #include "xt-delta-path.h"
 
-#define WAVE_CHUNKS 24
+#define WAVE_CHUNKS 128
+#define WAVE_BYTES (24 * XT_DELTA_CHUNK_BYTES)
 #define SEEN 1
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     XtDigestSet *seen;       /* NULL while there is no commit to override anything */
     Chunk wave[WAVE_CHUNKS]; /* newest first */
     gsize wave_count;
+    gint64 wave_bytes;
     const XtDeltaFile *file; /* the JSON file that is read as a whole */
     GArray *parts;           /* of XtDeltaFile: the Parquet files of the checkpoint */
     XtArena arena;
@@ -102,6 +104,7 @@ static gboolean run_wave(Replay *replay, GError **error)
     if (!xt_tasks_for_each(job, XT_WORK_CPU, replay->wave_count, deliver_from_wave, replay, error))
         return FALSE;
     replay->wave_count = 0;
+    replay->wave_bytes = 0;
     return TRUE;
 }
 
@@ -114,8 +117,9 @@ static gboolean replay_commits(Replay *replay, const XtDeltaSegment *segment, GE
         const XtDeltaFile *file = &segment->commits[i - 1];
 
         for (gsize chunk = xt_delta_lines_chunk_count(file); chunk > 0; chunk--) {
-            if (replay->wave_count == WAVE_CHUNKS && !run_wave(replay, error))
+            if ((replay->wave_count == WAVE_CHUNKS || replay->wave_bytes >= WAVE_BYTES) && !run_wave(replay, error))
                 return FALSE;
+            replay->wave_bytes += MIN(file->size, XT_DELTA_CHUNK_BYTES);
             replay->wave[replay->wave_count++] = (Chunk){ .file = file, .index = chunk - 1 };
         }
     }

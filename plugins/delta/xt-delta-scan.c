@@ -5,6 +5,9 @@
 #include "xt-delta-vector.h"
 #include "xt-escape.h"
 
+/* The deletion vectors of so many actions are fetched at once. */
+#define WINDOW_ACTIONS 128
+
 /* The work on one batch of actions. */
 typedef struct {
     const XtDeltaScan *scan;
@@ -12,6 +15,9 @@ typedef struct {
     XtDeltaStatsReader stats;
     XtBuffer scratch;
     gboolean has_warned;
+    XtDeltaActions *actions;
+    guint first;                       /* of the window */
+    XtBitmap *vectors[WINDOW_ACTIONS]; /* until they are handed to their files */
 } Converter;
 
 static void converter_clear(Converter *converter)
@@ -19,6 +25,8 @@ static void converter_clear(Converter *converter)
     g_clear_pointer(&converter->batch, xt_batch_free);
     xt_delta_stats_reader_clear(&converter->stats);
     xt_buffer_clear(&converter->scratch);
+    for (guint i = 0; i < WINDOW_ACTIONS; i++)
+        g_clear_pointer(&converter->vectors[i], xt_bitmap_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Converter, converter_clear)
 
@@ -86,15 +94,40 @@ static gboolean read_partition(Converter *converter, const XtDeltaAction *action
     return TRUE;
 }
 
-static gboolean read_mask(const XtDeltaLog *log, const XtDeltaAction *action, XtFile *file, GError **error)
+static gboolean blame(const XtDeltaActions *actions, const XtDeltaAction *action, const char *part, GError **error)
 {
-    g_autoptr(XtBitmap) mask = xt_delta_vector_read(log->job, log->root, &action->vector, error);
+    g_prefix_error(error, "%s: the entry of %.*s: %s", actions->origin, XT_VIEW_ARGS(action->path), part);
+    return FALSE;
+}
 
-    if (!mask) {
-        g_prefix_error(error, "its deletion vector: ");
-        return FALSE;
-    }
-    if (action->vector.cardinality == 0)
+static gboolean read_vector(gsize index, gpointer data, GError **error)
+{
+    Converter *converter = data;
+    const XtDeltaLog *log = converter->scan->log;
+    const XtDeltaAction *action = xt_delta_actions_at(converter->actions, converter->first + (guint)index);
+
+    return !action->vector.storage ||
+           (converter->vectors[index] = xt_delta_vector_read(log->job, log->root, &action->vector, error)) ||
+           blame(converter->actions, action, "its deletion vector: ", error);
+}
+
+static gboolean read_window(Converter *converter, guint first, GError **error)
+{
+    const XtDeltaScan *scan = converter->scan;
+    const guint count = MIN(WINDOW_ACTIONS, converter->actions->items->len - first);
+
+    converter->first = first;
+    for (guint i = 0; i < count && scan->scan->flags & XT_SCAN_MASKS; i++)
+        if (xt_delta_actions_at(converter->actions, first + i)->vector.storage)
+            return xt_tasks_for_each(scan->log->job, XT_WORK_IO, count, read_vector, converter, error);
+    return TRUE;
+}
+
+static gboolean take_mask(XtBitmap **vector, const XtDeltaAction *action, XtFile *file, GError **error)
+{
+    g_autoptr(XtBitmap) mask = g_steal_pointer(vector);
+
+    if (!mask || action->vector.cardinality == 0)
         return TRUE;
     if (file->rows >= 0 && xt_bitmap_maximum(mask) >= (guint64)file->rows)
         return xt_fail(error, XT_ERROR_CORRUPT,
@@ -114,7 +147,7 @@ static XtView copy_native(Converter *converter, const XtDeltaAction *action)
     return xt_arena_copy(&converter->batch->arena, xt_buffer_view(&converter->scratch));
 }
 
-static gboolean convert(Converter *converter, const XtDeltaAction *action, GError **error)
+static gboolean convert(Converter *converter, const XtDeltaAction *action, XtBitmap **vector, GError **error)
 {
     const XtDeltaScan *scan = converter->scan;
     XtFile *file = xt_batch_add(converter->batch, action->location);
@@ -135,23 +168,24 @@ static gboolean convert(Converter *converter, const XtDeltaAction *action, GErro
     }
     if (is_target(scan))
         file->native = copy_native(converter, action);
-    return !action->vector.storage || !(scan->scan->flags & XT_SCAN_MASKS) || read_mask(scan->log, action, file, error);
+    return take_mask(vector, action, file, error);
 }
 
 gboolean xt_delta_scan_emit(XtDeltaActions *actions, gpointer data, GError **error)
 {
     const XtDeltaScan *scan = data;
-    g_auto(Converter) converter = { .scan = scan, .stats = { .table = scan->table, .at_face_value = is_target(scan) } };
+    g_auto(Converter) converter = { .scan = scan,
+                                    .stats = { .table = scan->table, .at_face_value = is_target(scan) },
+                                    .actions = actions };
 
     for (guint i = 0; i < actions->items->len; i++) {
         const XtDeltaAction *action = xt_delta_actions_at(actions, i);
 
-        if (!xt_scan_room(scan->scan, scan->model, &converter.batch, error))
+        if ((i % WINDOW_ACTIONS == 0 && !read_window(&converter, i, error)) ||
+            !xt_scan_room(scan->scan, scan->model, &converter.batch, error))
             return FALSE;
-        if (!convert(&converter, action, error)) {
-            g_prefix_error(error, "%s: the entry of %.*s: ", actions->origin, XT_VIEW_ARGS(action->path));
-            return FALSE;
-        }
+        if (!convert(&converter, action, &converter.vectors[i % WINDOW_ACTIONS], error))
+            return blame(actions, action, "", error);
     }
     return xt_scan_emit(scan->scan, &converter.batch, error);
 }

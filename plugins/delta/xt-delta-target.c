@@ -142,7 +142,8 @@ static gboolean inspect(XtTarget *target, XtDeltaTarget *self, GError **error)
     if (!find_owner(target, self, &commit, error) || !check_checkpoint(target->job, self, error))
         return FALSE;
     return !xt_delta_protocol_has(self->head.protocol, XT_DELTA_DELETION_VECTORS) ||
-           !xt_delta_segment_is_small(&self->segment) || xt_delta_side_check(target, &self->segment, error);
+           !xt_delta_segment_is_small(&self->segment) || xt_io_spares(target->job, self->log->folder) ||
+           xt_delta_side_check(target, &self->segment, error);
 }
 
 static gboolean is_damage(const GError *error)

@@ -37,7 +37,7 @@ gboolean xt_iceberg_head_look(XtJob *job, const char *root, gint64 version, char
         g_autofree char *location = xt_location_join(root, "metadata/v%" G_GINT64_FORMAT "%s", version, suffixes[i]);
         gboolean exists;
 
-        if (!xt_io_exists(job, location, &exists, error))
+        if (!xt_io_file_exists(job, location, &exists, error))
             return FALSE;
         if (exists)
             *file = g_steal_pointer(&location);
@@ -219,13 +219,15 @@ static gboolean find_by_listing(XtJob *job, const char *root, const char *hint, 
 
 gboolean xt_iceberg_head_find(XtJob *job, const char *root, XtIcebergHead *head, GError **error)
 {
-    g_autofree char *location = xt_location_join(root, HINT);
+    g_autofree char *location = xt_location_join(root, HINT), *folder = xt_location_join(root, "metadata");
     g_autoptr(GBytes) content = NULL;
     g_autofree char *text = NULL;
     g_autofree char *hint = NULL;
 
     if (!xt_io_read_optional(job, location, &content, error))
         return FALSE;
+    if (content)
+        xt_io_expect(job, folder);
     text = content ? xt_view_dup(xt_view_of_bytes(content)) : g_strdup("");
     hint = g_strstrip(g_strdup(text));
     if (!follow_hint(job, root, hint, head, error))

@@ -60,7 +60,7 @@ static gboolean flush(XtIcebergEmitter *emitter, GError **error)
     GArray *pending = emitter->pending;
 
     if (pending->len &&
-        !xt_tasks_for_each(emitter->walk->version->view.job, XT_WORK_CPU, pending->len, read_mask, pending, error))
+        !xt_tasks_for_each(emitter->walk->version->view.job, XT_WORK_IO, pending->len, read_mask, pending, error))
         return FALSE;
     if (emitter->batch && emitter->pairs->len)
         drop_equal_pairs(emitter->batch, emitter->pairs);

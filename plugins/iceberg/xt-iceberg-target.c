@@ -135,6 +135,8 @@ static gboolean check_manifest(gsize index, gpointer data, GError **error)
     const XtIcebergManifest *manifest = checking->list->pdata[index];
     XtEntry entry;
 
+    if (xt_io_spares(checking->job, manifest->location))
+        return TRUE;
     if (!xt_io_stat(checking->job, manifest->location, &entry, error))
         return FALSE;
     return entry.size == manifest->length ||

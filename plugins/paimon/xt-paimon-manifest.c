@@ -2,6 +2,7 @@
 
 #include "xt-avro-decode.h"
 
+#define SMALL_MANIFEST_ENTRIES 10000
 /* Blocks are decoded in tasks of about this many entries. */
 #define CHUNK_ENTRIES 512
 /* The least that an entry's required members take, which bounds the memory for a block's entries. */
@@ -374,9 +375,12 @@ static gboolean run_pass(const XtPaimonManifests *manifests, const GPtrArray *fi
                          GError **error)
 {
     g_autoptr(XtAvroCache) cache = xt_avro_cache_new();
+    const gboolean are_small = manifests->balance <= (gint64)files->len * SMALL_MANIFEST_ENTRIES;
     Pass pass = { manifests, files, cache, func, data };
 
-    return xt_tasks_for_each(manifests->job, XT_WORK_CPU, files->len, read_manifest, &pass, error);
+    /* Many at once would fill the memory if they are large. */
+    return xt_tasks_for_each(manifests->job, are_small ? XT_WORK_IO : XT_WORK_CPU, files->len, read_manifest, &pass,
+                             error);
 }
 
 /* A file can be added, deleted and added again at one level, so each delete undoes one add. In the set, mark N says

@@ -13,6 +13,7 @@ from typing import Any
 from support.program import Program
 from support.tables import METADATA_FOLDERS
 
+from . import latency
 from .delta import DeltaSource
 from .files import Source
 from .hudi import HudiSource
@@ -135,4 +136,4 @@ def main(words: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    latency.main(sys.argv[2:]) if sys.argv[1:2] == ["latency"] else main(sys.argv[1:])

@@ -321,7 +321,7 @@ gboolean xt_hudi_decision_exists(const XtTarget *target, gint64 version, gboolea
 {
     g_autofree char *location = locate_version(target, version);
 
-    return xt_io_exists(target->job, location, exists, error);
+    return xt_io_file_exists(target->job, location, exists, error);
 }
 
 /* Returns: the version that @name starts with, or -1. */

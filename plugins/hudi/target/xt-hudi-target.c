@@ -7,6 +7,9 @@
 
 static gboolean open_target(XtTarget *target, GError **error)
 {
+    g_autofree char *folder = xt_location_join(target->root, XT_HUDI_FOLDER);
+
+    xt_io_expect(target->job, folder);
     target->data = xt_hudi_head_open(target, error);
     return target->data != NULL;
 }

@@ -3,6 +3,7 @@
 
 /* Pages may be empty, but not for ever. */
 #define MAX_EMPTY_PAGES 10000
+#define MAX_DEEP_PAGES 3
 
 typedef struct XtRemoteListing {
     XtListing *out; /* NULL while only looking for any key */
@@ -11,6 +12,7 @@ typedef struct XtRemoteListing {
     GHashTable *folders; /* their names */
     GArray *empty_files; /* of XtEntry: held back, since they may only mark a folder */
     GStringChunk *names;
+    gboolean deep;
 } Listing;
 
 void xt_remote_page_add(XtRemotePage *page, const char *key, const XtEntry *entry)
@@ -24,7 +26,9 @@ void xt_remote_page_add(XtRemotePage *page, const char *key, const XtEntry *entr
         return;
     listing->keys++;
     key += strlen(page->prefix);
-    len = strcspn(key, "/");
+    if (page->deep && (entry->is_folder || g_str_has_suffix(key, "/")))
+        return;
+    len = strcspn(key, page->deep ? "" : "/");
     named.name = name = g_strndup(key, len);
     /* No location can name the first three. */
     if (!listing->out || len == 0 || strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
@@ -46,7 +50,7 @@ static gboolean read_pages(const XtRemoteCall *call, Listing *listing, GError **
     g_autofree char *prefix = g_strconcat(call->key, *call->key ? "/" : "", NULL);
     g_autofree char *start_after = listing->after ? g_strconcat(prefix, listing->after, NULL) : NULL;
     g_autoptr(GHashTable) tokens = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    XtRemotePage page = { prefix, start_after, listing->out ? 0 : 1, .listing = listing };
+    XtRemotePage page = { prefix, start_after, listing->out ? 0 : 1, .deep = listing->deep, .listing = listing };
 
     for (guint empty_pages = 0; empty_pages < MAX_EMPTY_PAGES;) {
         const gsize keys = listing->keys;
@@ -63,6 +67,8 @@ static gboolean read_pages(const XtRemoteCall *call, Listing *listing, GError **
         page.token = next;
         if (!g_hash_table_add(tokens, g_steal_pointer(&next)))
             break;
+        if (page.deep && g_hash_table_size(tokens) == MAX_DEEP_PAGES)
+            return xt_fail(error, XT_ERROR_REPLAN, "it holds too many files to list them at once");
         empty_pages = listing->keys == keys ? empty_pages + 1 : 0;
     }
     return xt_remote_fail_reply(call, "has pages without end", error);
@@ -84,7 +90,9 @@ gboolean xt_remote_list(gpointer store, XtJob *job, const char *folder, const ch
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) empty_files = g_array_new(FALSE, FALSE, sizeof(XtEntry));
     g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
-    Listing state = { listing, after, 0, folders, empty_files, names };
+    Listing state = {
+        listing, after, 0, folders, empty_files, names, flags & XT_LIST_DEEP && call.remote->ops->lists_deep
+    };
 
     if (!read_pages(&call, &state, error))
         return FALSE;

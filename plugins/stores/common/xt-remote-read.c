@@ -1,7 +1,9 @@
-/* Whole files and ranges. An input keeps the end of its file, where footers and indexes are. */
+/* Whole files and ranges. An input keeps the end of its file, where footers and indexes are. From its second
+ * request on it also reads ahead, since small columns lie side by side. */
 #include "xt-remote-private.h"
 
 #define TAIL_BYTES ((gsize)64 << 10)
+#define AHEAD_BYTES ((gsize)256 << 10)
 #define MAX_KEPT_BYTES ((gsize)1 << 20)
 
 static void range_clear(XtRemoteRange *range)
@@ -71,7 +73,9 @@ typedef struct {
 
     GMutex lock; /* of the rest */
     guint64 revision;
-    XtBuffer tail;
+    gboolean has_read;
+    XtBuffer tail, ahead;
+    guint64 ahead_offset;
 } Input;
 
 void xt_remote_close_input(gpointer data)
@@ -79,6 +83,7 @@ void xt_remote_close_input(gpointer data)
     Input *input = data;
 
     xt_buffer_clear(&input->tail);
+    xt_buffer_clear(&input->ahead);
     g_mutex_clear(&input->lock);
     g_free(input->location);
     g_free(input);
@@ -101,6 +106,7 @@ static gboolean find_size(Input *input, GError **error)
     input->size = range.size;
     input->revision = range.revision;
     input->tail = range.bytes;
+    input->has_read = TRUE;
     return found;
 }
 
@@ -120,43 +126,57 @@ gpointer xt_remote_open_input(gpointer store, XtJob *job, const char *location, 
     return input;
 }
 
-/* Copies the part of the range that lies in the tail. Returns: how many bytes before it are still wanted. */
-static gsize copy_from_tail(Input *input, guint64 offset, guint8 *into, gsize len)
+/* Copies what is kept of the range. @len: (inout): how much of its start is still wanted. Returns: how much to fetch.
+ */
+static gsize copy_kept(Input *input, guint64 offset, guint8 *into, gsize *len)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&input->lock);
     const guint64 tail_start = (guint64)input->size - input->tail.len;
-    const gsize before = offset < tail_start ? MIN(len, tail_start - offset) : 0;
+    const gsize before = offset < tail_start ? MIN(*len, tail_start - offset) : 0;
 
-    if (before < len)
-        memcpy(into + before, input->tail.data + (offset + before - tail_start), len - before);
-    return before;
+    if (before < *len)
+        memcpy(into + before, input->tail.data + (offset + before - tail_start), *len - before);
+    if ((*len = before) == 0)
+        return 0;
+    if (offset >= input->ahead_offset && offset + before <= input->ahead_offset + input->ahead.len) {
+        memcpy(into, input->ahead.data + (offset - input->ahead_offset), before);
+        return 0;
+    }
+    return input->has_read ? MAX(before, MIN(AHEAD_BYTES, tail_start - offset)) : before;
+}
+
+static gboolean take_range(Input *input, XtRemoteRange *range, guint8 *into, gsize len, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&input->lock);
+    const gboolean is_tail = input->tail.len == 0 && range->offset + (gint64)range->len == input->size;
+
+    if (range->revision && input->revision && range->revision != input->revision)
+        return xt_fail(error, XT_ERROR_IO, "it changed while being read");
+    if (range->size >= 0 && range->size != input->size)
+        return xt_fail(error, XT_ERROR_CORRUPT,
+                       "it has %" G_GINT64_FORMAT " bytes, but the table's metadata says %" G_GINT64_FORMAT,
+                       range->size, input->size);
+    if (range->bytes.len != range->len)
+        return xt_fail(error, XT_ERROR_CORRUPT, "it is shorter than the table's metadata says");
+    input->revision = range->revision;
+    input->has_read = TRUE;
+    memcpy(into, range->bytes.data, len);
+    if (range->len <= MAX_KEPT_BYTES && (is_tail || range->len > len)) {
+        XtBuffer *kept = is_tail ? &input->tail : &input->ahead, old = *kept;
+
+        *kept = range->bytes;
+        range->bytes = old;
+        if (!is_tail)
+            input->ahead_offset = (guint64)range->offset;
+    }
+    return TRUE;
 }
 
 gboolean xt_remote_read_input(gpointer data, guint64 offset, guint8 *into, gsize len, GError **error)
 {
     Input *input = data;
-    g_auto(XtRemoteRange) range = { (gint64)offset, copy_from_tail(input, offset, into, len), .size = -1 };
-    g_autoptr(GMutexLocker) locker = NULL;
+    g_auto(XtRemoteRange) range = { (gint64)offset, copy_kept(input, offset, into, &len), .size = -1 };
 
-    if (range.len == 0)
-        return TRUE;
-    if (!input->call.remote->ops->get(&input->call, &range, error))
-        return FALSE;
-    locker = g_mutex_locker_new(&input->lock);
-    if (range.revision && input->revision && range.revision != input->revision)
-        return xt_fail(error, XT_ERROR_IO, "it changed while being read");
-    if (range.size >= 0 && range.size != input->size)
-        return xt_fail(error, XT_ERROR_CORRUPT,
-                       "it has %" G_GINT64_FORMAT " bytes, but the table's metadata says %" G_GINT64_FORMAT, range.size,
-                       input->size);
-    if (range.bytes.len != range.len)
-        return xt_fail(error, XT_ERROR_CORRUPT, "it is shorter than the table's metadata says");
-    input->revision = range.revision;
-    memcpy(into, range.bytes.data, range.len);
-    if (input->tail.len == 0 && offset + range.len == (guint64)input->size && range.len <= MAX_KEPT_BYTES) {
-        xt_buffer_clear(&input->tail);
-        input->tail = range.bytes;
-        range.bytes = (XtBuffer){ 0 };
-    }
-    return TRUE;
+    return range.len == 0 ||
+           (input->call.remote->ops->get(&input->call, &range, error) && take_range(input, &range, into, len, error));
 }

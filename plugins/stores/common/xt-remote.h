@@ -37,6 +37,7 @@ typedef struct {
     const char *start_after; /* a key, or NULL. A service may ignore it */
     guint limit;             /* how many entries are enough, or 0. A service may ignore it */
     const char *token;       /* NULL on the first page */
+    gboolean deep;           /* all keys with the prefix, so with no delimiter */
     char *next_token;        /* (out): NULL on the last page */
     struct XtRemoteListing *listing;
 } XtRemotePage;
@@ -70,6 +71,7 @@ typedef struct {
 
 typedef struct {
     gboolean has_folders; /* stat knows every folder, so no listing need look for one */
+    gboolean lists_deep;  /* list heeds XtRemotePage.deep */
     gboolean has_tails;   /* get serves XT_REMOTE_TAIL */
 
     gpointer (*open)(const char *origin, GHashTable *properties, XtRemoteSetup *setup, GError **error);

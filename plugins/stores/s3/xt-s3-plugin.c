@@ -108,7 +108,7 @@ static gboolean s3_list(const XtRemoteCall *call, XtRemotePage *page, GError **e
 
     xt_http_add_query(&request, "list-type", "2");
     xt_http_add_query(&request, "prefix", page->prefix);
-    xt_http_add_query(&request, "delimiter", "/");
+    xt_http_add_query(&request, "delimiter", page->deep ? NULL : "/");
     xt_http_add_query(&request, "encoding-type", "url");
     xt_http_add_query(&request, "max-keys", limit);
     xt_http_add_query(&request, "continuation-token", page->token);
@@ -134,6 +134,7 @@ static gboolean s3_remove(const XtRemoteCall *call, GError **error)
 }
 
 static const XtRemoteOps service_ops = {
+    .lists_deep = TRUE,
     .has_tails = TRUE,
     .open = xt_s3_open,
     .close = xt_s3_close,

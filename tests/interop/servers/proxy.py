@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from .mock import Reply, Request
+from .mock import Answer, Reply, Request
 
 FAULTS = ("dropped request", "dropped reply", "delay", "cut reply", "429", "503", "500 after success")
 
@@ -59,3 +59,24 @@ class Unreliable:
         if fault == "500 after success":
             return Reply(500)
         return None if fault == "dropped reply" else replace(reply, cut_short=fault == "cut reply")
+
+
+class Slow:
+    """An answer for `serving` that delays another, and notes for each request how many were then in flight."""
+
+    def __init__(self, answer: Answer, seconds: float) -> None:
+        self.seconds = seconds
+        self.company: list[tuple[Request, int]] = []
+        self._answer = answer
+        self._in_flight = 0
+        self._lock = threading.Lock()
+
+    def __call__(self, request: Request) -> Reply | None:
+        with self._lock:
+            self._in_flight += 1
+            self.company.append((request, self._in_flight))
+        time.sleep(self.seconds)
+        reply = self._answer(request)
+        with self._lock:
+            self._in_flight -= 1
+        return reply

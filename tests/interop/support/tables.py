@@ -61,14 +61,20 @@ def append_delta(path: Path, data: pa.Table, partition_by: Sequence[str] = ()) -
     write_deltalake(path, data, mode="append", partition_by=list(partition_by) or None)
 
 
-def open_iceberg(path: Path, schema: pa.Schema, partition_by: Sequence[str] = ()) -> Table:
-    """A pyiceberg table, created if need be. Its catalog is a file beside the folder."""
+def open_iceberg(
+    path: Path,
+    schema: pa.Schema,
+    partition_by: Sequence[str] = (),
+    location: str = "",
+    options: Mapping[str, str] | None = None,
+) -> Table:
+    """A pyiceberg table, created if need be. It is at `location` or else `path`, and its catalog beside `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    catalog = SqlCatalog("tests", uri=f"sqlite:///{path}.catalog")
+    catalog = SqlCatalog("tests", uri=f"sqlite:///{path}.catalog", **(options or {}))
     catalog.create_namespace_if_not_exists("db")
     if catalog.table_exists("db.t"):
         return catalog.load_table("db.t")
-    with catalog.create_table_transaction("db.t", schema, location=f"file://{path}") as creation:
+    with catalog.create_table_transaction("db.t", schema, location=location or f"file://{path}") as creation:
         for column in partition_by:
             creation.update_spec().add_identity(column).commit()
     return catalog.load_table("db.t")
