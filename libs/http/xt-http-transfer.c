@@ -17,6 +17,7 @@ struct XtHttp {
     GStringChunk *texts;
     CURLSH *shared; /* addresses and TLS sessions */
     GMutex shared_locks[CURL_LOCK_DATA_LAST];
+    gint needs_bundle; /* atomic: see perform() */
 
     GMutex lock; /* of the rest */
     GCond returned;
@@ -334,6 +335,24 @@ static gboolean fail_transfer(Transfer *transfer, CURLcode result, XtHttpProgres
                                                                             : curl_easy_strerror(result));
 }
 
+/* Each handle would spend 50 ms on parsing the system's bundle of authorities, while OpenSSL takes from the system's
+ * folder only the one that it needs. So the bundle is read only once the folder has proved not to be enough. */
+static CURLcode perform(XtHttp *http, CURL *curl)
+{
+    const curl_version_info_data *build = curl_version_info(CURLVERSION_NOW);
+    CURLcode result;
+
+    if (http->settings.ca_file || g_atomic_int_get(&http->needs_bundle) || !build->capath || !build->ssl_version ||
+        !g_str_has_prefix(build->ssl_version, "OpenSSL"))
+        return curl_easy_perform(curl);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
+    if ((result = curl_easy_perform(curl)) != CURLE_PEER_FAILED_VERIFICATION)
+        return result;
+    g_atomic_int_set(&http->needs_bundle, TRUE);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, build->cainfo);
+    return curl_easy_perform(curl);
+}
+
 gboolean xt_http_transfer(XtHttp *http, const XtHttpCaller *caller, XtHttpRequest *request, XtHttpReply *reply,
                           XtHttpProgress *progress, GError **error)
 {
@@ -353,7 +372,7 @@ gboolean xt_http_transfer(XtHttp *http, const XtHttpCaller *caller, XtHttpReques
     headers = list_headers(request);
     set_connection(transfer.curl, http, request);
     set_message(&transfer, url, headers);
-    result = curl_easy_perform(transfer.curl);
+    result = perform(http, transfer.curl);
     curl_easy_getinfo(transfer.curl, CURLINFO_RESPONSE_CODE, &status);
     progress->sent = transfer.sendings > 0;
     for (guint i = 0; caller && caller->count && i < transfer.sendings; i++)
