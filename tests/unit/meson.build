@@ -5,6 +5,10 @@ unit_tests = []
 foreach name : ['base', 'text', 'json', 'compress', 'avro', 'thrift', 'parquet', 'roaring', 'core', 'cli']
   subdir(name)
 endforeach
+if curl_dep.found()
+  subdir('http')
+  subdir('aws')
+endif
 foreach plugin : plugin_test_deps.keys()
   if import('fs').is_dir('plugins' / plugin)
     subdir('plugins' / plugin)
