@@ -60,7 +60,9 @@ XtDigest xt_properties_digest(GHashTable *properties)
     for (GList *key = keys; key; key = key->next) {
         const char *value = g_hash_table_lookup(properties, key->data);
 
-        xt_buffer_printf(&text, "%s%c%s%c", (const char *)key->data, 0, value ? value : "", 0);
+        xt_buffer_put(&text, key->data, strlen(key->data) + 1);
+        xt_buffer_put_text(&text, value ? value : "");
+        xt_buffer_put_byte(&text, 0);
     }
     return xt_digest(xt_buffer_view(&text));
 }

@@ -67,6 +67,8 @@ static void test_only_the_content_decides_the_digest(void **state)
     xt_properties_set_all(other, one);
     xt_properties_set(one, "z", "1");
     assert_true(xt_digest_equal(xt_properties_digest(one), xt_properties_digest(other)));
+    xt_properties_set(one, "z", "2");
+    assert_false(xt_digest_equal(xt_properties_digest(one), xt_properties_digest(other)));
 }
 
 int main(void)
