@@ -1,3 +1,4 @@
+#include "xt-buffer.h"
 #include "xt-overview.h"
 #include "xt-store.h"
 #include "xt-test.h"
