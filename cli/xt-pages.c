@@ -101,34 +101,35 @@ void xt_page_partitions(XtSheet *sheet, JsonObject *record)
     list(sheet, columns, record);
 }
 
-/* A row for the file, and below it one for each column. */
+/* A line for the file, and a table of its columns. */
 static void add_file_with_stats(XtSheet *sheet, JsonObject *file, JsonObject *stats)
 {
     static const XtColumn columns[] = {
-        { ">ROWS", "rows", xt_cell_count },
-        { ">DELETED", "deletedRows", xt_cell_count },
-        { ">BYTES", "bytes", xt_cell_count },
-        { "COLUMN", "column", xt_cell_brief },
-        { "MIN", "min", xt_cell_brief },
-        { "MAX", "max", xt_cell_brief },
-        { ">NULLS", "nulls", xt_cell_brief },
-        { "PATH", "path", xt_cell_path },
-        { NULL },
+        { "COLUMN", "column", xt_cell_text }, { ">NULLS", "nulls", xt_cell_count }, { ">NANS", "nans", xt_cell_count },
+        { "MIN", "min", xt_cell_brief },      { "MAX", "max", xt_cell_brief },      { NULL },
+    };
+    static const char *const facts[][2] = {
+        { "rows", "rows" }, { "deleted", "deletedRows" }, { "bytes", "bytes" }, { "partition", "partition" }
     };
     g_autoptr(GList) names = json_object_get_members(stats);
+    g_auto(XtBuffer) line = { 0 };
 
-    xt_sheet_add_row(sheet, columns, file);
+    for (gsize i = 0; i < G_N_ELEMENTS(facts); i++) {
+        g_autofree char *value = xt_sheet_text(file, facts[i][1]);
+
+        if (value && *value)
+            xt_buffer_printf(&line, "%s%s %s", line.len ? ", " : "", facts[i][0], value);
+    }
+    xt_sheet_begin_paragraph(sheet);
+    xt_console_print(sheet->console, "%s: %s", xt_sheet_path(sheet, file), xt_buffer_text(&line));
+    sheet->has_text = FALSE; /* the table belongs to that line */
     for (const GList *name = names; name; name = name->next) {
         JsonObject *stat = xt_json_get_object(stats, name->data);
 
         json_object_set_string_member(stat, "column", name->data);
-        for (const XtColumn *column = columns; column->heading; column++) {
-            if (column->add == xt_cell_brief)
-                xt_cell_brief(sheet, stat, column);
-            else
-                xt_grid_add(sheet->grid, "");
-        }
+        xt_sheet_add_row(sheet, columns, stat);
     }
+    sheet->has_text = TRUE;
 }
 
 void xt_page_files(XtSheet *sheet, JsonObject *record)

@@ -90,7 +90,7 @@ void xt_cell_brief(XtSheet *sheet, JsonObject *record, const XtColumn *column)
 
     if (text && g_utf8_strlen(text, -1) > BRIEF_CHARACTERS)
         g_strlcpy(g_utf8_offset_to_pointer(text, BRIEF_CHARACTERS - strlen("...")), "...", sizeof "...");
-    xt_grid_add(sheet->grid, text ? text : "");
+    xt_grid_add(sheet->grid, text);
 }
 
 void xt_cell_count(XtSheet *sheet, JsonObject *record, const XtColumn *column)
@@ -98,12 +98,15 @@ void xt_cell_count(XtSheet *sheet, JsonObject *record, const XtColumn *column)
     xt_grid_add_count(sheet->grid, xt_json_get_int64(record, column->key, -1));
 }
 
-void xt_cell_path(XtSheet *sheet, JsonObject *record, const XtColumn *column)
+const char *xt_sheet_path(const XtSheet *sheet, JsonObject *record)
 {
-    const char *path = xt_json_get_string(record, column->key, "");
+    const char *path = xt_json_get_string(record, "path", "");
     XtView rest;
 
-    if (sheet->root && xt_location_below(xt_view_of(path), xt_view_of(sheet->root), &rest))
-        path = rest.text;
-    xt_grid_add(sheet->grid, path);
+    return sheet->root && xt_location_below(xt_view_of(path), xt_view_of(sheet->root), &rest) ? rest.text : path;
+}
+
+void xt_cell_path(XtSheet *sheet, JsonObject *record, const XtColumn *column)
+{
+    xt_grid_add(sheet->grid, xt_sheet_path(sheet, record));
 }

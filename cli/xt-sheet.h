@@ -35,10 +35,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtSheet, xt_sheet_clear)
 
 /* Cells, of the member that the column's key names. Text is any value, and a list has commas. */
 void xt_cell_text(XtSheet *sheet, JsonObject *record, const XtColumn *column);
-/* The same, but cut if it is long, and empty rather than "-". */
+/* The same, but cut if it is long. */
 void xt_cell_brief(XtSheet *sheet, JsonObject *record, const XtColumn *column);
 void xt_cell_count(XtSheet *sheet, JsonObject *record, const XtColumn *column);
 void xt_cell_path(XtSheet *sheet, JsonObject *record, const XtColumn *column);
 
+/* Returns: (transfer none): the member "path", from the root if it lies below that. */
+const char *xt_sheet_path(const XtSheet *sheet, JsonObject *record);
 /* Returns: (transfer full): a member as xt_cell_text() shows it; NULL if it is missing, null or an empty list. */
 char *xt_sheet_text(JsonObject *record, const char *key);

@@ -53,6 +53,7 @@ gboolean xt_moment_fail(const XtMoment *moment, const XtSource *source, GError *
 typedef struct {
     XtMoment moment;
     char *token;
+    gboolean is_listed; /* but not as a version that can be read */
 } Search;
 
 static gboolean look_at_version(const XtVersion *version, gpointer data, GError **error)
@@ -61,9 +62,10 @@ static gboolean look_at_version(const XtVersion *version, gpointer data, GError 
 
     if (!xt_moment_matches(&search->moment, version) || (!version->token && search->moment.is_time))
         return TRUE;
+    /* A savepoint comes before the commit whose name it has. */
+    search->is_listed = !version->token && !version->pending;
     search->token = g_strdup(version->token);
-    return xt_fail(error, XT_ERROR_NOT_FOUND, "version %s %s", version->version,
-                   version->pending ? "is not complete" : "can no longer be read, or holds no state of the table");
+    return search->is_listed || xt_fail(error, XT_ERROR_NOT_FOUND, "version %s is not complete", version->version);
 }
 
 XtSnapshot *xt_enquiry_load(XtEnquiry *enquiry, const char *option, GError **error)
@@ -82,12 +84,17 @@ XtSnapshot *xt_enquiry_load(XtEnquiry *enquiry, const char *option, GError **err
         return NULL;
     }
     search = (Search){ xt_moment_parse(text) };
-    if (ops->versions(source, search.moment.is_time ? XT_HISTORY_TIMES : XT_HISTORY_NAMES, look_at_version, &search,
-                      &failure))
-        xt_moment_fail(&search.moment, source, error);
-    else if (!(token = search.token))
+    ops->versions(source, search.moment.is_time ? XT_HISTORY_TIMES : XT_HISTORY_NAMES, look_at_version, &search,
+                  &failure);
+    if ((token = search.token))
+        return xt_snapshot_load(source, token, error);
+    if (failure)
         g_propagate_error(error, g_steal_pointer(&failure));
-    return token ? xt_snapshot_load(source, token, error) : NULL;
+    else if (search.is_listed)
+        xt_fail(error, XT_ERROR_NOT_FOUND, "version %s can no longer be read, or holds no state of the table", text);
+    else
+        xt_moment_fail(&search.moment, source, error);
+    return NULL;
 }
 
 gboolean xt_enquiry_send(XtEnquiry *enquiry, XtBuffer *records, GError **error)

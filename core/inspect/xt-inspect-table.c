@@ -52,23 +52,37 @@ static gboolean add_files(const XtFileList *files, gpointer data, GError **error
     return TRUE;
 }
 
-/* Writes nothing if it fails. */
-static gboolean write_contents(XtEnquiry *enquiry, XtJsonWriter *json, XtSource *source, GError **error)
+/* A table whose rows only its own engine can merge still has a version and a schema to show. */
+static gboolean add_up(XtEnquiry *enquiry, XtSnapshot *snapshot, XtTotals *totals, GError **error)
 {
-    g_autoptr(XtSnapshot) snapshot = xt_snapshot_load(source, source->token, error);
+    g_autoptr(GError) failure = NULL;
     Sum sum = { 0 };
     gboolean done;
 
     g_mutex_init(&sum.lock);
-    done = snapshot && xt_selection_scan(enquiry, snapshot, add_files, &sum, error);
+    done = xt_selection_scan(enquiry, snapshot, add_files, &sum, &failure);
     g_mutex_clear(&sum.lock);
-    if (!done)
+    *totals = done ? sum.totals : (XtTotals){ .files = -1, .rows = -1, .deleted_rows = -1, .bytes = -1 };
+    if (xt_error_is(failure, XT_ERROR_REFUSED))
+        xt_job_warn(enquiry->job, "rows and files cannot be counted: %s", failure->message);
+    else if (!done)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return done || failure;
+}
+
+/* Writes nothing if it fails. */
+static gboolean write_contents(XtEnquiry *enquiry, XtJsonWriter *json, XtSource *source, GError **error)
+{
+    g_autoptr(XtSnapshot) snapshot = xt_snapshot_load(source, source->token, error);
+    XtTotals totals;
+
+    if (!snapshot || !add_up(enquiry, snapshot, &totals, error))
         return FALSE;
     xt_json_member_string(json, "version", snapshot->version);
     xt_enquiry_write_time(json, "time", snapshot->time_ms);
     xt_json_member_string(json, "name", snapshot->table->name);
     xt_json_member_string(json, "comment", snapshot->table->comment);
-    xt_totals_write(json, &sum.totals);
+    xt_totals_write(json, &totals);
     xt_enquiry_write_partitioning(json, snapshot->table->spec);
     xt_json_member_array(json, "schema");
     for (guint i = 0; i < snapshot->table->schema->field_count; i++)

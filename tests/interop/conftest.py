@@ -59,6 +59,11 @@ def verify(sync: Program) -> Program:
 
 
 @pytest.fixture(scope="session")
+def inspect(sync: Program) -> Program:
+    return sync.beside("xt-inspect")
+
+
+@pytest.fixture(scope="session")
 def spark(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Spark]:
     session = Spark(tmp_path_factory.mktemp("spark"))
     yield session

@@ -39,6 +39,11 @@ class Run:
         return json.loads(self.stdout)
 
     @property
+    def records(self) -> list[Any]:
+        """The lines that xt-inspect --json printed."""
+        return [json.loads(line) for line in self.stdout.split("\n") if line]
+
+    @property
     def table(self) -> Any:
         """The only table of the JSON document."""
         (table,) = self.json["tables"]
