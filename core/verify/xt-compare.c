@@ -106,7 +106,7 @@ static void report_sum(gpointer partition, gpointer value, gpointer findings)
 
 gboolean xt_compare(const XtLedger *source, const XtLedger *target, XtFindings *findings, GError **error)
 {
-    g_autoptr(XtPairing) pairing = xt_pairing_new(source->snapshot->table, target->snapshot->table, findings);
+    g_autoptr(XtPairing) pairing = xt_pairing_new(source->snapshot, target->snapshot->table, findings);
     g_autoptr(GHashTable) sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Comparison comparison = { pairing, findings, sums };
     gboolean done = xt_ledgers_walk(source, target, compare_place, &comparison, error) &&

@@ -1,5 +1,6 @@
 #include "xt-pairing.h"
 
+#include "xt-inspection.h"
 #include "xt-stored.h"
 #include "xt-wording.h"
 
@@ -10,6 +11,9 @@ struct XtPairing {
     const XtTable *source, *target;
     XtFindings *findings;
     const XtField **partners; /* the target's, by the index of the source's; NULL where it has none */
+    XtSnapshot *snapshot;     /* the source's */
+    XtInspection *inspection; /* NULL until it is needed */
+    const XtSurvey *survey;
 };
 
 /* Whether a format that lacks the type @from shows the same values as @to. */
@@ -33,11 +37,32 @@ static gboolean is_partition_column(const XtTable *table, const XtField *field)
     return FALSE;
 }
 
+static gboolean sample_batch(XtBatch *taken, gpointer inspection, GError **error)
+{
+    g_autoptr(XtBatch) batch = taken;
+
+    return xt_inspection_sample(inspection, batch, error);
+}
+
+/* Some formats can read INT96 only as a timestamp with a zone. The files are surveyed as a sync would. */
+static gboolean is_stored_as_int96(XtPairing *pairing, const XtField *field)
+{
+    if (!pairing->inspection) {
+        pairing->inspection = xt_inspection_new(pairing->snapshot->source->job, pairing->source, 0);
+        if (xt_snapshot_scan(pairing->snapshot, FALSE, 0, sample_batch, pairing->inspection, NULL))
+            pairing->survey = xt_inspection_survey(pairing->inspection, NULL);
+    }
+    return pairing->survey && xt_survey_find(pairing->survey, field, XT_STORED_INT96);
+}
+
 static void pair_children(XtPairing *pairing, const XtField *source, const XtField *target);
 
 static void pair_field(XtPairing *pairing, const XtField *source, const XtField *target)
 {
-    if (!stands_for(&source->type, &target->type)) {
+    gboolean gains_zone = source->type.kind == XT_TYPE_TIMESTAMP && target->type.kind == XT_TYPE_TIMESTAMP &&
+                          target->type.zoned && !source->type.zoned;
+
+    if (!stands_for(&source->type, &target->type) && !(gains_zone && is_stored_as_int96(pairing, source))) {
         g_autofree char *ours = xt_type_describe(&source->type), *theirs = xt_type_describe(&target->type);
 
         xt_findings_add(pairing->findings, XT_FAULT_SCHEMA, NULL, source->path, "%s is %s, but %s in the source",
@@ -86,17 +111,19 @@ static void pair_children(XtPairing *pairing, const XtField *source, const XtFie
             pair_field(pairing, source->children[i], target->children[i]);
 }
 
-XtPairing *xt_pairing_new(const XtTable *source, const XtTable *target, XtFindings *findings)
+XtPairing *xt_pairing_new(XtSnapshot *snapshot, const XtTable *target, XtFindings *findings)
 {
+    const XtTable *source = snapshot->table;
     XtPairing *pairing = g_new(XtPairing, 1);
 
-    *pairing = (XtPairing){ source, target, findings, g_new0(const XtField *, source->schema->field_count) };
+    *pairing = (XtPairing){ source, target, findings, g_new0(const XtField *, source->schema->field_count), snapshot };
     pair_children(pairing, source->schema->root, target->schema->root);
     return pairing;
 }
 
 void xt_pairing_free(XtPairing *pairing)
 {
+    g_clear_pointer(&pairing->inspection, xt_inspection_free);
     g_free((gpointer)pairing->partners);
     g_free(pairing);
 }

@@ -5,8 +5,9 @@
 
 typedef struct XtPairing XtPairing;
 
-/* Pairs fields by name, and notes where the schemas differ. Borrows all. */
-XtPairing *xt_pairing_new(const XtTable *source, const XtTable *target, XtFindings *findings);
+/* Pairs the fields of the source's @snapshot with the target's by name, and notes where the schemas differ. Borrows
+ * all. */
+XtPairing *xt_pairing_new(XtSnapshot *snapshot, const XtTable *target, XtFindings *findings);
 void xt_pairing_free(XtPairing *pairing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtPairing, xt_pairing_free)
 

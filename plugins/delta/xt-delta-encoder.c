@@ -36,7 +36,7 @@ static gboolean bind_fields(XtDeltaEncoder *encoder, const XtField *source, cons
         if (!g_str_equal(from->name, to->name) ||
             (from->type.kind == XT_TYPE_STRUCT && !bind_fields(encoder, from, to)))
             return FALSE;
-        if (!xt_delta_partitioning_has(&encoder->partitioning, from))
+        if (!xt_delta_partitioning_has(&encoder->partitioning, from) && from->type.zoned == to->type.zoned)
             encoder->stats_keys[from->index] =
                 encode_key(&encoder->arena, encoder->table->fields[to->index].physical_name);
     }

@@ -63,7 +63,15 @@ gboolean xt_delta_limits_check_table(const XtCommit *commit, GError **error)
     return check_names(schema->root, error);
 }
 
-static gboolean check_field(XtJob *job, const XtSurvey *survey, const XtField *field, GError **error)
+gboolean xt_delta_limits_needs_zone(const XtSurvey *survey, const XtDeltaPartitioning *partitioning,
+                                    const XtField *field)
+{
+    return field->type.kind == XT_TYPE_TIMESTAMP && !field->type.zoned &&
+           survey->fields[field->index].traits & XT_STORED_INT96 && !xt_delta_partitioning_has(partitioning, field);
+}
+
+static gboolean check_field(XtJob *job, const XtSurvey *survey, const XtDeltaPartitioning *partitioning,
+                            const XtField *field, GError **error)
 {
     if (strchr(field->name, '.') &&
         !xt_job_reader_limit(job, XT_READER_DUCKDB, error,
@@ -77,8 +85,14 @@ static gboolean check_field(XtJob *job, const XtSurvey *survey, const XtField *f
                                  reader_limits[i].outcome, field->path, reader_limits[i].cause))
             return FALSE;
     }
-    if (field->type.kind == XT_TYPE_TIMESTAMP && !field->type.zoned &&
-        xt_survey_find(survey, field, XT_STORED_INT96 | XT_STORED_OTHER_ZONE))
+    if (xt_delta_limits_needs_zone(survey, partitioning, field))
+        xt_job_warn(
+            job,
+            "column %s has no zone, but files hold it as INT96, which Spark reads only with one; the Delta table "
+            "declares it a timestamp, so read it with the session's time zone set to UTC",
+            field->path);
+    else if (field->type.kind == XT_TYPE_TIMESTAMP && !field->type.zoned &&
+             xt_survey_find(survey, field, XT_STORED_OTHER_ZONE))
         return xt_job_reader_limit(job, XT_READER_SPARK, error,
                                    "may fail on the zoneless column %s of the Delta table: a file holds it with a zone",
                                    field->path);
@@ -100,7 +114,7 @@ gboolean xt_delta_limits_check_files(const XtCommit *commit, const XtDeltaPartit
 
     for (guint i = 0; i < schema->field_count; i++) {
         if (!xt_delta_partitioning_has(partitioning, schema->fields[i]) &&
-            !check_field(commit->target->job, commit->survey, schema->fields[i], error))
+            !check_field(commit->target->job, commit->survey, partitioning, schema->fields[i], error))
             return FALSE;
     }
     for (guint i = 0; i < schema->field_count; i++) {

@@ -7,3 +7,6 @@ gboolean xt_delta_limits_check_table(const XtCommit *commit, GError **error) XT_
 /* Warns about, or refuses, the ways in which the surveyed files store their columns. */
 gboolean xt_delta_limits_check_files(const XtCommit *commit, const XtDeltaPartitioning *partitioning,
                                      GError **error) XT_CHECKED;
+/* Whether a timestamp without a zone must be declared with one: Spark reads INT96 as nothing else. */
+gboolean xt_delta_limits_needs_zone(const XtSurvey *survey, const XtDeltaPartitioning *partitioning,
+                                    const XtField *field);

@@ -97,7 +97,10 @@ static void write_type(SchemaWriter *writer, const XtField *field)
     XtJsonWriter *json = &writer->json;
 
     if (xt_type_holds(&field->type) != XT_HOLDS_CHILDREN) {
-        write_primitive(writer, &field->type);
+        XtType type = field->type;
+
+        type.zoned |= xt_delta_limits_needs_zone(writer->survey, writer->partitioning, field);
+        write_primitive(writer, &type);
         return;
     }
     xt_json_begin_object(json);
@@ -203,12 +206,25 @@ static gint32 max_id_of(const XtDeltaHead *head)
     return text && xt_number_parse_int64(xt_view_of(text), &id) ? (gint32)CLAMP(id, 0, G_MAXINT32) : 0;
 }
 
+/* The bounds of a timestamp are written with a zone or without. */
+static gboolean have_same_zones(const XtField *before, const XtField *after)
+{
+    for (guint i = 0; i < after->child_count; i++) {
+        const XtField *earlier = xt_field_child(before, xt_view_of(after->children[i]->name));
+
+        if (earlier && !have_same_zones(earlier, after->children[i]))
+            return FALSE;
+    }
+    return before->type.kind != after->type.kind || before->type.zoned == after->type.zoned;
+}
+
 /* Old statistics stay true, because a physical name never passes to another field while a file uses it. */
 static gboolean entries_still_fit(const XtDeltaTable *old, const XtDeltaHead *head)
 {
     g_autoptr(XtDeltaTable) table = xt_delta_table_new(head->metadata, NULL);
 
-    return old && table && xt_delta_table_same_partitioning(old, table);
+    return old && table && xt_delta_table_same_partitioning(old, table) &&
+           have_same_zones(old->schema->root, table->schema->root);
 }
 
 static gboolean plan_shape(XtCommit *commit, const atomic_bool *spoiled, XtDeltaHead *head, GError **error)

@@ -1,5 +1,6 @@
 """What readers see of a Delta target beyond its newest rows: history, checkpoints, ownership and repairs."""
 
+import datetime
 import json
 import os
 from pathlib import Path
@@ -9,9 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, QueryBuilder
+from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
+from pyiceberg.typedef import Record
 
 from support.program import REFUSED, Program
-from support.readers import Rows, read, rows_of
+from support.readers import Rows, duckdb_delta, read, rows_of
 from support.spark import Spark
 from support.tables import append_delta, append_iceberg, append_parquet, fingerprint, open_iceberg, sample
 
@@ -231,3 +234,32 @@ def test_the_sources_comment_comes_and_goes(sync: Program, tmp_path: Path) -> No
     source.transaction().remove_properties("comment").commit_transaction()
     sync(table, "DELTA")
     assert DeltaTable(table).metadata().description is None
+
+
+def test_a_zoneless_timestamp_stored_as_int96(sync: Program, verify: Program, tmp_path: Path) -> None:
+    table, moment = tmp_path / "t", datetime.datetime(2024, 5, 1, 10)
+    rows = pa.table({"at": pa.array([moment], pa.timestamp("us"))})
+    append_iceberg(table, rows)
+    sync(table, "DELTA")
+    assert "timestamp_ntz" in DeltaTable(table).schema().to_json()
+    (plain,) = table.glob("data/*.parquet")
+    source = open_iceberg(table, rows.schema)
+    pq.write_table(rows.cast(source.schema().as_arrow()), table / "old.parquet", use_deprecated_int96_timestamps=True)
+    with source.transaction() as change, change.update_snapshot().fast_append() as append:
+        size = (table / "old.parquet").stat().st_size
+        fields = {
+            "file_format": FileFormat.PARQUET,
+            "partition": Record(),
+            "record_count": 1,
+            "content": DataFileContent.DATA,
+        }
+        file = DataFile.from_args(file_path=str(table / "old.parquet"), file_size_in_bytes=size, **fields)
+        file.spec_id = 0
+        append.append_data_file(file)
+    assert any("INT96" in warning for warning in sync(table, "DELTA").warnings)
+    assert "timestamp_ntz" not in DeltaTable(table).schema().to_json()
+    assert [json.loads(add["stats"]) for add in actions(table, 1, "add") if plain.name in add["path"]] == [
+        {"numRecords": 1}
+    ]
+    assert duckdb_delta(table) == [{"at": moment.replace(tzinfo=datetime.timezone.utc)}] * 2
+    verify.run(table, "--deep")
