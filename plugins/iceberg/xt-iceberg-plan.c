@@ -234,22 +234,39 @@ static gboolean read_specs(XtIcebergPlan *plan, const XtIcebergMetadata *metadat
     return TRUE;
 }
 
+static gboolean is_needed(const XtCommit *commit, const XtSpec *spec)
+{
+    return commit->survey && (spec == commit->table->spec || commit->survey->spec_in_use[spec->index]);
+}
+
+/* Those that are needed again keep their ids, since a REST catalog would not take one spec under two. */
+static void drop_unneeded_specs(XtIcebergPlan *plan, const XtCommit *commit)
+{
+    g_autofree gboolean *stays = g_new0(gboolean, plan->specs->len + 1);
+
+    for (guint i = 0; i < plan->route_count; i++) {
+        route_spec(plan, commit->table->specs->pdata[i], NULL);
+        stays[plan->routes[i].spec_index] |= is_needed(commit, commit->table->specs->pdata[i]);
+        g_free(plan->routes[i].from);
+        plan->routes[i] = (XtIcebergRoute){ 0 };
+    }
+    for (guint i = plan->specs->len; i-- > 0;)
+        if (!stays[i])
+            g_ptr_array_remove_index(plan->specs, i);
+}
+
 static gboolean route_specs(XtIcebergPlan *plan, const XtCommit *commit, gint32 next_id, GError **error)
 {
     const XtTable *table = commit->table;
 
-    if (plan->starts_over)
-        g_ptr_array_set_size(plan->specs, 0);
-    for (guint i = 0; i < plan->specs->len; i++)
-        name_fields(plan, plan->specs->pdata[i]);
     plan->route_count = table->specs->len;
     plan->routes = g_new0(XtIcebergRoute, plan->route_count);
-    for (guint i = 0; i < table->specs->len; i++) {
-        const XtSpec *spec = table->specs->pdata[i];
-        gboolean needed = commit->survey && (spec == table->spec || commit->survey->spec_in_use[i]);
-
-        route_spec(plan, spec, needed ? &next_id : NULL);
-    }
+    if (plan->starts_over)
+        drop_unneeded_specs(plan, commit);
+    for (guint i = 0; i < plan->specs->len; i++)
+        name_fields(plan, plan->specs->pdata[i]);
+    for (guint i = 0; i < table->specs->len; i++)
+        route_spec(plan, table->specs->pdata[i], is_needed(commit, table->specs->pdata[i]) ? &next_id : NULL);
     if (!plan->routes[table->spec->index].spec)
         return fail_unfit(error);
     plan->spec_id = plan->routes[table->spec->index].spec->id;

@@ -51,14 +51,14 @@ static XtWire *exchange(XtHiveClient *client, const XtHiveMethod *method, const 
     XtWire *reply = NULL;
 
     xt_wire_write_message(&request, (XtWireHeader){ XT_WIRE_CALL, ++client->sequence }, method->name, arguments);
-    if (!xt_hive_socket_send(client->socket, xt_buffer_view(&request), method->manner != XT_HIVE_CLEAN_UP, error) ||
+    if (!xt_hive_socket_send(client->socket, xt_buffer_view(&request), !(method->manner & XT_HIVE_PERSISTS), error) ||
         !(reply = receive(client, error)))
         g_clear_pointer(&client->socket, xt_hive_socket_free);
     return reply;
 }
 
 /* Says who we are, as Hive's own client does. Any reply shows that a metastore is there. */
-static gboolean greet(XtHiveClient *client, GUri *uri, GError **error)
+static gboolean greet(XtHiveClient *client, GUri *uri, XtHiveManner manner, GError **error)
 {
     g_autoptr(XtWire) arguments = xt_wire_new();
     g_autoptr(XtWire) reply = NULL;
@@ -66,21 +66,22 @@ static gboolean greet(XtHiveClient *client, GUri *uri, GError **error)
 
     xt_wire_put_text(arguments, 1, client->user);
     xt_wire_put_list(arguments, 2, XT_WIRE_STRING);
-    client->socket = xt_hive_socket_connect(client->job, g_uri_get_host(uri), port, client->timeout_s * 1000, error);
-    if (client->socket && (reply = exchange(client, &(XtHiveMethod){ "set_ugi" }, arguments, error)))
+    client->socket = xt_hive_socket_connect(client->job, g_uri_get_host(uri), port, client->timeout_s * 1000,
+                                            !(manner & XT_HIVE_PERSISTS), error);
+    if (client->socket && (reply = exchange(client, &(XtHiveMethod){ "set_ugi", manner }, arguments, error)))
         return TRUE;
     g_prefix_error(error, "%s:%d: ", g_uri_get_host(uri), port);
     return FALSE;
 }
 
-static gboolean connect_any(XtHiveClient *client, GError **error)
+static gboolean connect_any(XtHiveClient *client, XtHiveManner manner, GError **error)
 {
     g_autoptr(GString) causes = g_string_new(NULL);
 
     for (guint i = 0; i < client->uris->len; i++, client->current++) {
         g_autoptr(GError) failure = NULL;
 
-        if (greet(client, client->uris->pdata[client->current % client->uris->len], &failure))
+        if (greet(client, client->uris->pdata[client->current % client->uris->len], manner, &failure))
             return TRUE;
         if (!xt_error_is(failure, XT_ERROR_IO) && !xt_error_is(failure, XT_ERROR_CORRUPT)) {
             g_propagate_error(error, g_steal_pointer(&failure));
@@ -113,14 +114,14 @@ static gboolean check_reply(const XtHiveMethod *method, const XtWire *reply, GEr
 
 XtWire *xt_hive_call(XtHiveClient *client, const XtHiveMethod *method, const XtWire *arguments, GError **error)
 {
-    for (guint attempt = 1; client->socket || connect_any(client, error); attempt++) {
+    for (guint attempt = 1; client->socket || connect_any(client, method->manner, error); attempt++) {
         g_autoptr(GError) failure = NULL;
         g_autoptr(XtWire) reply = exchange(client, method, arguments, &failure);
 
         if (reply)
             return check_reply(method, reply, error) ? g_steal_pointer(&reply) : NULL;
         client->current++;
-        if (xt_error_is(failure, XT_ERROR_IO) && method->manner == XT_HIVE_ONCE)
+        if (xt_error_is(failure, XT_ERROR_IO) && method->manner & XT_HIVE_ONCE)
             failure->code = XT_ERROR_OUTCOME_UNKNOWN;
         if (!xt_error_is(failure, XT_ERROR_IO) || attempt > 1) {
             g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s: ", method->name);
@@ -186,7 +187,7 @@ XtHiveClient *xt_hive_client_new(const XtCatalog *catalog, GError **error)
     /* A lease outlasts any call of its holder, and a wait outlasts a lease. */
     *client = (XtHiveClient){ catalog->job, .timeout_s = 60, .lock_lease_s = 120, .lock_wait_s = 180, .batch = 1000 };
     client->uris = g_ptr_array_new_with_free_func((GDestroyNotify)g_uri_unref);
-    if (read_settings(client, catalog, error) && connect_any(client, error))
+    if (read_settings(client, catalog, error) && connect_any(client, 0, error))
         return client;
     xt_hive_client_free(client);
     return NULL;

@@ -25,9 +25,8 @@ XtHiveClient *xt_hive_client_new(const XtCatalog *catalog, GError **error);
 void xt_hive_client_free(XtHiveClient *client);
 
 typedef enum {
-    XT_HIVE_REPEATABLE, /* if the connection fails, it is sent once more over a new one */
-    XT_HIVE_ONCE,       /* that is XT_ERROR_OUTCOME_UNKNOWN */
-    XT_HIVE_CLEAN_UP,   /* repeatable, and sent even if the job is cancelled */
+    XT_HIVE_ONCE = 1 << 0,     /* a failed connection is XT_ERROR_OUTCOME_UNKNOWN, and no cause to send it again */
+    XT_HIVE_PERSISTS = 1 << 1, /* it gets a few seconds even if the job is cancelled */
 } XtHiveManner;
 
 /* A method. The exceptions that it declares are numbered; any but these three is XT_ERROR_IO. */

@@ -37,10 +37,10 @@ enum {
     SHOWN_AGENT = 13
 };
 
-static const XtHiveMethod lock_method = { "lock", XT_HIVE_ONCE };
+static const XtHiveMethod lock_method = { "lock", XT_HIVE_ONCE | XT_HIVE_PERSISTS };
 static const XtHiveMethod check_lock = { "check_lock", .conflict = 3 };
 static const XtHiveMethod heartbeat = { "heartbeat", .conflict = 1 };
-static const XtHiveMethod unlock = { "unlock", XT_HIVE_CLEAN_UP, .not_found = 1 };
+static const XtHiveMethod unlock = { "unlock", XT_HIVE_PERSISTS, .not_found = 1 };
 static const XtHiveMethod show_locks = { "show_locks" };
 
 static XtWire *call_with_id(XtHiveClient *client, const XtHiveMethod *method, gint64 id, GError **error)

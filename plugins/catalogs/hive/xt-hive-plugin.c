@@ -5,7 +5,8 @@
 #include "xt-plugin.h"
 #include "xt-properties.h"
 
-/* The parameter that Iceberg's clients have version 4 compare, and may then commit without the lock. */
+/* Without locks, version 4 can compare this parameter, as it does for Iceberg's clients. On Derby, which
+ * keeps it as a CLOB, version 4.0 fails to, so it is not asked while a lock does the job. */
 #define COMPARED_KEY "metadata_location"
 #define COMPARISON_FAILED "The table has been modified"
 
@@ -192,7 +193,7 @@ static gboolean update(XtCatalog *catalog, const XtTableName *name, const XtCata
         .client = catalog->data,
         .lock = &lock,
         .name = name,
-        .expected = g_hash_table_lookup(loaded->parameters, COMPARED_KEY),
+        .expected = lock.client ? NULL : g_hash_table_lookup(loaded->parameters, COMPARED_KEY),
         .cascades = loaded->partition_keys->len > 0 && count_alike(loaded->columns, wanted->columns, TRUE) < most,
     };
     XtWire *table;

@@ -54,7 +54,6 @@ static gboolean connect_to(XtHiveSocket *self, const struct addrinfo *address, G
 
     if (self->fd >= 0)
         close(self->fd);
-    start_clock(self, TRUE);
     self->fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (self->fd < 0 || (connect(self->fd, address->ai_addr, address->ai_addrlen) < 0 && errno != EINPROGRESS))
         return fail_errno(error, "connect", errno);
@@ -66,7 +65,8 @@ static gboolean connect_to(XtHiveSocket *self, const struct addrinfo *address, G
     return TRUE;
 }
 
-XtHiveSocket *xt_hive_socket_connect(XtJob *job, const char *host, int port, gint64 timeout_ms, GError **error)
+XtHiveSocket *xt_hive_socket_connect(XtJob *job, const char *host, int port, gint64 timeout_ms, gboolean cancellable,
+                                     GError **error)
 {
     g_autoptr(XtHiveSocket) self = g_new0(XtHiveSocket, 1);
     g_autofree char *service = g_strdup_printf("%d", port);
@@ -81,8 +81,10 @@ XtHiveSocket *xt_hive_socket_connect(XtJob *job, const char *host, int port, gin
         xt_fail(error, XT_ERROR_IO, "cannot find the host: %s", gai_strerror(code));
         return NULL;
     }
-    for (const struct addrinfo *address = addresses; address && !connected; address = address->ai_next)
+    for (const struct addrinfo *address = addresses; address && !connected; address = address->ai_next) {
+        start_clock(self, cancellable);
         connected = connect_to(self, address, address->ai_next ? NULL : error);
+    }
     freeaddrinfo(addresses);
     return connected ? g_steal_pointer(&self) : NULL;
 }

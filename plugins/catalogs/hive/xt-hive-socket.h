@@ -6,12 +6,14 @@
 
 typedef struct XtHiveSocket XtHiveSocket;
 
-/* @timeout_ms bounds the connecting, and later each exchange from the start of its request. */
-XtHiveSocket *xt_hive_socket_connect(XtJob *job, const char *host, int port, gint64 timeout_ms, GError **error);
+/* @timeout_ms bounds the connecting, and later each exchange from the start of its request. What is not
+ * @cancellable gets a few seconds even if the job is cancelled. */
+XtHiveSocket *xt_hive_socket_connect(XtJob *job, const char *host, int port, gint64 timeout_ms, gboolean cancellable,
+                                     GError **error);
 void xt_hive_socket_free(XtHiveSocket *socket);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHiveSocket, xt_hive_socket_free)
 
-/* Starts an exchange. Unless it is @cancellable, it gets a few seconds more once the job is cancelled. */
+/* Starts an exchange. */
 XT_CHECKED gboolean xt_hive_socket_send(XtHiveSocket *socket, XtView request, gboolean cancellable, GError **error);
 /* Waits for the reply. @first: (out): its first byte, which stays to be read. */
 XT_CHECKED gboolean xt_hive_socket_peek(XtHiveSocket *socket, guint8 *first, GError **error);

@@ -28,7 +28,7 @@ static XtCredential *read_token(const char *text, GError **error)
     /* Some servers send the number as a string. */
     if (!xt_number_parse_int64(xt_view_of(xt_json_get_string(reply, "expires_in", "")), &life_s))
         life_s = xt_json_get_int64(reply, "expires_in", 0);
-    credential = xt_credential_new("the catalog option credential", NULL, NULL, token);
+    credential = xt_credential_new("the OAuth2 server", NULL, NULL, token);
     if (life_s > 0)
         credential->expires_us = g_get_real_time() + MIN(life_s, LONGEST_LIFE_S) * G_TIME_SPAN_SECOND;
     return credential;
@@ -64,8 +64,13 @@ static XtCredential *fetch(gpointer data, const XtHttpCaller *caller, GError **e
     XtRestOAuth *self = data;
     const char *token = self->credential ? g_steal_pointer(&self->token) : self->token;
 
-    return token ? xt_credential_new("the catalog option token", NULL, NULL, token)
+    return token ? xt_credential_new("the catalog option token or XT_CATALOG_TOKEN", NULL, NULL, token)
                  : ask_for_token(self, caller, error);
+}
+
+static const char *from_environment(const char *name)
+{
+    return g_strcmp0(g_getenv(name), "") != 0 ? g_getenv(name) : NULL;
 }
 
 gboolean xt_rest_oauth_new(const XtService *service, const char *uri, GHashTable *properties, XtRestOAuth **oauth,
@@ -75,6 +80,11 @@ gboolean xt_rest_oauth_new(const XtService *service, const char *uri, GHashTable
     XtRestOAuth settings = { service, properties, xt_properties_find(properties, "token", NULL),
                              xt_properties_find(properties, "credential", NULL) };
 
+    /* A command line is there for every user of the machine to read. */
+    if (!settings.token && !settings.credential) {
+        settings.token = from_environment("XT_CATALOG_TOKEN");
+        settings.credential = from_environment("XT_CATALOG_CREDENTIAL");
+    }
     *oauth = NULL;
     if (!settings.token && !settings.credential)
         return TRUE;
