@@ -10,6 +10,7 @@ from servers.azurite import Azurite, run_azurite  # noqa: E402
 from servers.gcs import Gcs, run_gcs  # noqa: E402
 from servers.hdfs import Hdfs, run_hdfs  # noqa: E402
 from servers.minio import Minio, run_minio  # noqa: E402
+from support.catalog_fixtures import catalog, catalog_port  # noqa: E402, F401
 from support.cloud import hide_cloud_configuration  # noqa: E402
 from support.program import Program  # noqa: E402
 from support.spark import Spark  # noqa: E402

@@ -4,7 +4,7 @@ import os
 
 HIDDEN_PREFIXES = (
     *("AWS_", "AZURE_", "MSI_", "IDENTITY_", "IMDS_", "GOOGLE_", "GCE_", "GCLOUD_", "CLOUDSDK_", "STORAGE_EMULATOR_"),
-    *("HADOOP_", "HIVE_", "KRB5", "PYICEBERG_", "DATABRICKS_"),
+    *("HADOOP_", "HIVE_", "KRB5", "PYICEBERG_", "DATABRICKS_", "XT_CATALOG_"),
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
 )
 NO_FILE = "/nonexistent"
