@@ -27,7 +27,7 @@ from .readers import Rows, rows_of
 PARQUET_INPUT = "org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat"
 
 # pyiceberg calls get_table, which Hive 4 lacks.
-ThriftHiveMetastore.Client.get_table = lambda self, dbname, tbl_name: (  # type: ignore[method-assign]
+ThriftHiveMetastore.Client.get_table = lambda self, dbname, tbl_name: (
     self.get_table_req(ttypes.GetTableRequest(dbname, tbl_name)).table
 )
 
@@ -220,7 +220,8 @@ class Glue(Catalog):
 
     def annotate(self, name: str) -> None:
         kept = ("Name", "Parameters", "PartitionKeys", "StorageDescriptor", "TableType")
-        table = {key: value for key, value in self.get(name).items() if key in kept} | {"Owner": "steward"}
+        table = {key: value for key, value in self.get(name).items() if key in kept}
+        table["Owner"] = "steward"
         table["Parameters"]["tier"], table["StorageDescriptor"]["Columns"][0]["Comment"] = "gold", "the key"
         self.client.update_table(DatabaseName=self.db, TableInput=table)
 
