@@ -94,7 +94,7 @@ def test_next_uri_takes_over(catalog, delta):
 
 @on_hive
 def test_name_that_hive_rejects(catalog, delta):
-    for name in (f"{catalog.db}.`a b`", "a.b.c"):
+    for name in (f"{catalog.db}.`é`", "a.b.c"):
         assert registration(catalog.program(delta, "ICEBERG", *catalog.flags, "--register-as", name, status=REFUSED))
 
 
