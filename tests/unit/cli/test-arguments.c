@@ -128,7 +128,7 @@ static void test_help_has_every_option_within_80_columns(void **state)
     xt_option_put_help(XT_PROGRAM_SYNC, &help);
     for (const XtOption *option = xt_options; option < xt_options + XT_OPTION_COUNT; option++) {
         if (xt_option_is_for(option, XT_PROGRAM_SYNC))
-            assert_int_equal(!strstr(xt_buffer_text(&help), option->flag), !!(option->traits & XT_OPTION_UNSUPPORTED));
+            assert_non_null(strstr(xt_buffer_text(&help), option->flag));
         assert_true(!option->key || strstr(xt_buffer_text(&help), option->key));
     }
     lines = g_strsplit(xt_buffer_text(&help), "\n", -1);
