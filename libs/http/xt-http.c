@@ -98,10 +98,10 @@ static void reset(XtHttpReply *reply)
     reply->in_doubt = in_doubt;
 }
 
-static void tell_failure(const XtHttpRequest *sent, const XtHttpReply *reply)
+static void tell_failure(const XtHttpRequest *sent, const XtHttpReply *reply, const XtHttpProgress *progress)
 {
     if (sent->service && sent->service->failed)
-        sent->service->failed(sent, reply, sent->service->data);
+        sent->service->failed(sent, reply, progress->sent, sent->service->data);
 }
 
 static gboolean attempt(XtHttp *http, const XtHttpCaller *caller, const XtHttpRequest *request, XtHttpReply *reply,
@@ -123,13 +123,13 @@ static gboolean attempt(XtHttp *http, const XtHttpCaller *caller, const XtHttpRe
         if (!xt_http_transfer(http, caller, &sent, reply, progress, error)) {
             if (progress->transient || (xt_error_is(*error, XT_ERROR_IO) && !strchr(sent.origin.text, '@')))
                 g_prefix_error(error, "%s: ", sent.origin.text);
-            tell_failure(&sent, reply);
+            tell_failure(&sent, reply, progress);
             return FALSE;
         }
         if (!request->follow_redirects || !is_redirect(reply) || redirects == MAX_REDIRECTS) {
             if (!xt_http_succeeded(reply)) {
                 xt_http_explain(&sent, reply);
-                tell_failure(&sent, reply);
+                tell_failure(&sent, reply, progress);
             }
             return TRUE;
         }

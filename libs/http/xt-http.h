@@ -67,8 +67,8 @@ typedef struct {
     XtHttpVerdict (*judge)(const XtHttpReply *reply, gpointer data);
     gpointer data;
     /* Learns of an attempt that had no success, so that sign can turn to another server. Without a reply, its status
-     * is 0. */
-    void (*failed)(const XtHttpRequest *sent, const XtHttpReply *reply, gpointer data);
+     * is 0, and it may not even have @connected. */
+    void (*failed)(const XtHttpRequest *sent, const XtHttpReply *reply, gboolean connected, gpointer data);
 } XtHttpService;
 
 typedef struct {

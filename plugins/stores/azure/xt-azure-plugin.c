@@ -40,13 +40,22 @@ static gboolean azure_get(const XtRemoteCall *call, XtRemoteRange *range, GError
                                 (!entry.is_folder || xt_fail(error, XT_ERROR_IO, "it is not a regular file")));
 }
 
+/* A listing spells the name as its writer did. */
+static gboolean has_folder_mark(const XtXml *metadata)
+{
+    for (const XtXml *item = metadata ? metadata->first_child : NULL; item; item = item->next)
+        if (is(item->name, "hdi_isfolder"))
+            return is(item->text, "true");
+    return FALSE;
+}
+
 static gboolean add_entry(XtRemotePage *page, const XtXml *element)
 {
     const XtXml *name = xt_xml_find(element, "Name"), *properties = xt_xml_find(element, "Properties");
     XtEntry entry = {
         .is_folder = strcmp(element->name, "BlobPrefix") == 0 ||
                      is(xt_xml_text(properties, "ResourceType"), "directory") ||
-                     is(xt_xml_text(element, "Metadata/hdi_isfolder"), "true"),
+                     has_folder_mark(xt_xml_find(element, "Metadata")),
     };
     g_auto(XtBuffer) key = { 0 };
 
@@ -85,7 +94,7 @@ static gboolean azure_list(const XtRemoteCall *call, XtRemotePage *page, GError 
     xt_http_add_query(&request, "restype", "container");
     xt_http_add_query(&request, "comp", "list");
     xt_http_add_query(&request, "prefix", *page->prefix ? page->prefix : NULL);
-    xt_http_add_query(&request, "delimiter", "/");
+    xt_http_add_query(&request, "delimiter", page->deep ? NULL : "/");
     xt_http_add_query(&request, "include", "metadata");
     xt_http_add_query(&request, "maxresults", limit);
     xt_http_add_query(&request, "marker", page->token);
@@ -105,6 +114,7 @@ static gboolean azure_remove(const XtRemoteCall *call, GError **error)
 }
 
 static const XtRemoteOps service_ops = {
+    .lists_deep = TRUE,
     .open = xt_azure_open,
     .close = xt_azure_close,
     .classify = classify,

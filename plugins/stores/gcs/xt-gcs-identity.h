@@ -16,8 +16,8 @@ typedef struct {
     XtHttp *http;
 } XtGcsIdentity;
 
-/* An XtCredentialFunc. The credential's id is the project whose quota is used, if any. */
-XtCredential *xt_gcs_fetch_credential(gpointer identity, const XtHttpCaller *caller, GError **error);
+/* An XtCredentialFunc of an XtGcsIdentity. The credential's id is the project whose quota is used, if any. */
+XtCredential *xt_gcs_fetch_credential(gpointer data, const XtHttpCaller *caller, GError **error);
 void xt_gcs_identity_clear(XtGcsIdentity *identity);
 
 /* Returns: (transfer full): a JWT of the JSON @claims, signed with RS256 by the key in @pem. @key_id is nullable. */

@@ -86,7 +86,7 @@ static gboolean gcs_list(const XtRemoteCall *call, XtRemotePage *page, GError **
     g_autoptr(JsonObject) result = NULL;
 
     xt_http_add_query(&request, "prefix", page->prefix);
-    xt_http_add_query(&request, "delimiter", "/");
+    xt_http_add_query(&request, "delimiter", page->deep ? NULL : "/");
     xt_http_add_query(&request, "maxResults", limit);
     xt_http_add_query(&request, "startOffset", page->start_after);
     xt_http_add_query(&request, "pageToken", page->token);
@@ -112,6 +112,7 @@ static gboolean gcs_remove(const XtRemoteCall *call, GError **error)
 }
 
 static const XtRemoteOps service_ops = {
+    .lists_deep = TRUE,
     .has_tails = TRUE,
     .open = xt_gcs_open,
     .close = xt_gcs_close,

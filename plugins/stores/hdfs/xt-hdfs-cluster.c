@@ -4,6 +4,8 @@
 #include "xt-remote-settings.h"
 
 #define API_PATH "/webhdfs/v1"
+/* Well within the time that the default retries take. */
+#define LOYALTY_US (5 * G_TIME_SPAN_SECOND)
 
 XtHttpRequest xt_hdfs_request(const char *method, const char *key, const char *operation)
 {
@@ -40,16 +42,23 @@ static gboolean is_standby(const XtHttpReply *reply)
            (is(reply->code, "SecurityException") && g_str_has_suffix(reply->reason, "StandbyException"));
 }
 
-/* Of the threads that meet one failure, only the first moves on. */
-static void fail_over(const XtHttpRequest *sent, const XtHttpReply *reply, gpointer data)
+/* Of the threads that meet one failure, only the first moves on. A mere hiccup does not send them all back to a
+ * namenode that has just said that it is the standby. */
+static void fail_over(const XtHttpRequest *sent, const XtHttpReply *reply, gboolean connected, gpointer data)
 {
     XtHdfs *hdfs = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hdfs->lock);
     const gint active = g_atomic_int_get(&hdfs->active);
+    const gint64 now = g_get_monotonic_time();
+    const gboolean is_hiccup = reply->status == 0 || reply->status >= 500;
     g_auto(XtHttpRequest) server = xt_http_request("GET", hdfs->namenodes[active]);
 
-    if ((reply->status == 0 || reply->status >= 500 || is_standby(reply)) &&
-        xt_view_equal(xt_buffer_view(&sent->origin), xt_buffer_view(&server.origin)))
-        g_atomic_int_compare_and_exchange(&hdfs->active, active, hdfs->namenodes[active + 1] ? active + 1 : 0);
+    if (!xt_view_equal(xt_buffer_view(&sent->origin), xt_buffer_view(&server.origin)))
+        return;
+    if (is_standby(reply))
+        hdfs->loyal_until_us = now + LOYALTY_US;
+    if (is_standby(reply) || !connected || (is_hiccup && now > hdfs->loyal_until_us))
+        g_atomic_int_set(&hdfs->active, hdfs->namenodes[active + 1] ? active + 1 : 0);
 }
 
 static XtHttpVerdict judge(const XtHttpReply *reply, gpointer data)

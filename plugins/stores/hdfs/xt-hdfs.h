@@ -17,9 +17,10 @@ typedef struct {
     XtHttp *http;        /* for those */
     XtCredentials *credentials;
 
-    GMutex lock;       /* of the rest */
-    GHashTable *swept; /* the folders that were searched for forgotten temporary files */
-    gint64 swept_us;   /* since when */
+    GMutex lock;           /* of the rest */
+    gint64 loyal_until_us; /* until then, the active one is left only for a good reason */
+    GHashTable *swept;     /* the folders that were searched for forgotten temporary files */
+    gint64 swept_us;       /* since when */
 } XtHdfs;
 
 gpointer xt_hdfs_open(const char *origin, GHashTable *properties, XtRemoteSetup *setup, GError **error);
