@@ -21,6 +21,8 @@ static const char *kind_of(const char *location)
 
     if (xt_view_is(name, XT_DELTA_HINT_NAME))
         return "delta-last-checkpoint";
+    if (xt_view_is(name, "_last_vacuum_info"))
+        return "delta-last-vacuum";
     if (xt_view_has_prefix(name, "deletion_vector_") && xt_view_has_suffix(name, ".bin"))
         return "delta-deletion-vectors";
     if (is_parquet && xt_view_is(xt_location_name(xt_location_folder(xt_view_of(location))), SIDECAR_FOLDER))
