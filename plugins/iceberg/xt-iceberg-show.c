@@ -11,11 +11,11 @@
 #define MAX_FOLDERS_UP 3
 
 /* The columns of a position delete file. */
-static const XtField reserved_fields[] = {
-    { .path = "file_path", .type.kind = XT_TYPE_STRING, .id = G_MAXINT32 - 101 },
-    { .path = "pos", .type.kind = XT_TYPE_LONG, .id = G_MAXINT32 - 102 },
-    { .path = "_row_id", .type.kind = XT_TYPE_LONG, .id = G_MAXINT32 - 107 },
-    { .path = "_last_updated_sequence_number", .type.kind = XT_TYPE_LONG, .id = G_MAXINT32 - 108 },
+static const XtField *const reserved_fields[] = {
+    &(const XtField){ .path = "file_path", .type.kind = XT_TYPE_STRING, .id = G_MAXINT32 - 101 },
+    &(const XtField){ .path = "pos", .type.kind = XT_TYPE_LONG, .id = G_MAXINT32 - 102 },
+    &(const XtField){ .path = "_row_id", .type.kind = XT_TYPE_LONG, .id = G_MAXINT32 - 107 },
+    &(const XtField){ .path = "_last_updated_sequence_number", .type.kind = XT_TYPE_LONG, .id = G_MAXINT32 - 108 },
 };
 
 typedef struct {
@@ -80,8 +80,8 @@ static void look_nearby(Types *types)
 static const XtField *find_column(Types *types, gint64 id)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(reserved_fields); i++) {
-        if (reserved_fields[i].id == id)
-            return &reserved_fields[i];
+        if (reserved_fields[i]->id == id)
+            return reserved_fields[i];
     }
     for (guint i = 0; id >= 0 && id <= XT_ICEBERG_MAX_FIELD_ID; i++) {
         const XtField *field;

@@ -77,7 +77,8 @@ static gboolean give_snapshot(const XtSource *source, const XtIcebergSnapshot *s
     version.operation = xt_json_get_string(snapshot->summary, "operation", NULL);
     if (flags & XT_HISTORY_DETAILS) {
         count_changes(snapshot, &version);
-        version.state = state = find_state(source->job, metadata, snapshot);
+        state = find_state(source->job, metadata, snapshot);
+        version.state = state;
         version.watermark = xt_json_get_string(snapshot->summary, XT_WATERMARK_KEY, NULL);
         /* XTable 0.1 and 0.2 keep it only as a property. */
         if (!version.watermark && snapshot == metadata->current && !xt_json_get(snapshot->summary, "spark.app.id") &&
