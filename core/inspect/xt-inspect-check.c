@@ -93,9 +93,9 @@ static gboolean send_sizes(XtEnquiry *enquiry, const Sizes *sizes, GError **erro
         xt_json_begin_object(&json);
         xt_json_member_string(&json, "kind", "sizes");
         xt_json_member_int64(&json, "from", class_start(i));
-        xt_result_write_count(&json, "below", i + 1 < SIZE_CLASSES ? class_start(i + 1) : -1);
-        xt_result_write_count(&json, "files", (gint64)sizes->files[i]);
-        xt_result_write_count(&json, "bytes", (gint64)sizes->bytes[i]);
+        xt_json_member_count(&json, "below", i + 1 < SIZE_CLASSES ? class_start(i + 1) : -1);
+        xt_json_member_count(&json, "files", (gint64)sizes->files[i]);
+        xt_json_member_count(&json, "bytes", (gint64)sizes->bytes[i]);
         xt_json_end_object(&json);
         xt_json_end_line(&json);
     }

@@ -106,8 +106,8 @@ static gboolean send_file_change(const XtLedgerEntry *before, const XtLedgerEntr
     xt_json_begin_object(&json);
     xt_json_member_string(&json, "change", change);
     xt_json_member_view(&json, "path", file->path);
-    xt_result_write_count(&json, "rowsBefore", before ? xt_ledger_live_rows(before) : 0);
-    xt_result_write_count(&json, "rowsAfter", after ? xt_ledger_live_rows(after) : 0);
+    xt_json_member_count(&json, "rowsBefore", before ? xt_ledger_live_rows(before) : 0);
+    xt_json_member_count(&json, "rowsAfter", after ? xt_ledger_live_rows(after) : 0);
     xt_json_member_int64(&json, "bytes", file->size);
     xt_selection_write_partition(&json, file);
     xt_json_end_object(&json);

@@ -16,7 +16,7 @@ static void write_field(XtJsonWriter *json, const XtTable *table, const XtField 
     xt_json_member_int64(json, "depth", field->depth);
     xt_json_member_string(json, "type", type);
     xt_json_member_bool(json, "required", field->required);
-    xt_result_write_count(json, "id", field->id);
+    xt_json_member_count(json, "id", field->id);
     xt_result_write_texts(json, "storedNames", field->stored_names);
     xt_result_write_texts(json, "formerNames", field->former_names);
     xt_json_member_bool(json, "key", g_ptr_array_find(table->keys, field, NULL));
@@ -124,7 +124,7 @@ static gboolean send_mirror(XtEnquiry *enquiry, XtMirror *mirror, GError **error
         write_contents(enquiry, &json, mirror->table, &mirror->error)) {
         xt_json_member_string(&json, "syncedBy", writer_of(mirror->target->watermark, mirror->state));
         xt_json_member_string(&json, "mirrors", mirror->version);
-        xt_result_write_count(&json, "behind", mirror->behind);
+        xt_json_member_count(&json, "behind", mirror->behind);
         xt_json_member_string(&json, "foreignCommit", mirror->target->foreigner);
     }
     return end_format(enquiry, &json, mirror->error ? mirror->error->message : mirror->target->damage, error);
@@ -171,10 +171,10 @@ static gboolean send_version(const XtVersion *version, gpointer data, GError **e
     xt_enquiry_write_time(&json, "time", version->time_ms);
     xt_json_member_string(&json, "operation", version->operation);
     xt_json_member_string(&json, "pending", version->pending);
-    xt_result_write_count(&json, "filesAdded", version->files_added);
-    xt_result_write_count(&json, "filesRemoved", version->files_removed);
-    xt_result_write_count(&json, "rowsAdded", version->rows_added);
-    xt_result_write_count(&json, "rowsRemoved", version->rows_removed);
+    xt_json_member_count(&json, "filesAdded", version->files_added);
+    xt_json_member_count(&json, "filesRemoved", version->files_removed);
+    xt_json_member_count(&json, "rowsAdded", version->rows_added);
+    xt_json_member_count(&json, "rowsRemoved", version->rows_removed);
     xt_json_member_string(&json, "syncedBy", writer_of(version->watermark, state));
     xt_json_member_string(&json, "sourceFormat", watermark.source_format);
     xt_json_member_string(&json, "mirrors", state ? state->source_version : watermark.source_id);

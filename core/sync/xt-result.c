@@ -154,14 +154,6 @@ const char *xt_status_name(XtStatus status)
     return names[status];
 }
 
-void xt_result_write_count(XtJsonWriter *json, const char *key, gint64 count)
-{
-    if (count < 0)
-        xt_json_member_null(json, key);
-    else
-        xt_json_member_int64(json, key, count);
-}
-
 void xt_result_write_texts(XtJsonWriter *json, const char *key, const GPtrArray *texts)
 {
     xt_json_member_array(json, key);
@@ -179,13 +171,13 @@ static void write_target(XtJsonWriter *json, const XtTargetResult *target)
     xt_json_member_string(json, "path", target->root);
     xt_json_member_string(json, "mode", target->mode);
     xt_json_member_string(json, "reason", target->reason);
-    xt_result_write_count(json, "versionBefore", target->version_before);
-    xt_result_write_count(json, "versionAfter", target->version_after);
-    xt_result_write_count(json, "commits", target->commits);
-    xt_result_write_count(json, "filesAdded", target->files_added);
-    xt_result_write_count(json, "filesRemoved", target->files_removed);
-    xt_result_write_count(json, "rowsAdded", target->rows_added);
-    xt_result_write_count(json, "rowsRemoved", target->rows_removed);
+    xt_json_member_count(json, "versionBefore", target->version_before);
+    xt_json_member_count(json, "versionAfter", target->version_after);
+    xt_json_member_count(json, "commits", target->commits);
+    xt_json_member_count(json, "filesAdded", target->files_added);
+    xt_json_member_count(json, "filesRemoved", target->files_removed);
+    xt_json_member_count(json, "rowsAdded", target->rows_added);
+    xt_json_member_count(json, "rowsRemoved", target->rows_removed);
     xt_json_member_double(json, "seconds", target->seconds);
     xt_json_end_object(json);
 }

@@ -1,6 +1,6 @@
 /* xt-result.h: filling in the result of a sync. */
 #pragma once
-#include "xt-json-writer.h"
+#include "xt-json-stream.h"
 #include "xtkit.h"
 
 XtResult *xt_result_new(void);
@@ -15,6 +15,4 @@ void xt_result_conclude(XtResult *result, gboolean strict);
 XtRegistration *xt_result_add_registration(XtResult *result, const char *catalog, const char *name, const char *format);
 XtStatus xt_status_of(const GError *error);
 
-/* A negative count is unknown, and written as null. */
-void xt_result_write_count(XtJsonWriter *json, const char *key, gint64 count);
 void xt_result_write_texts(XtJsonWriter *json, const char *key, const GPtrArray *texts);

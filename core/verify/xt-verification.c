@@ -66,14 +66,14 @@ const char *xt_verdict_name(XtVerdict verdict)
 
 void xt_totals_write_amounts(XtJsonWriter *json, const XtTotals *totals)
 {
-    xt_result_write_count(json, "rows", totals->rows);
-    xt_result_write_count(json, "deletedRows", totals->deleted_rows);
-    xt_result_write_count(json, "bytes", totals->bytes);
+    xt_json_member_count(json, "rows", totals->rows);
+    xt_json_member_count(json, "deletedRows", totals->deleted_rows);
+    xt_json_member_count(json, "bytes", totals->bytes);
 }
 
 void xt_totals_write(XtJsonWriter *json, const XtTotals *totals)
 {
-    xt_result_write_count(json, "files", totals->files);
+    xt_json_member_count(json, "files", totals->files);
     xt_totals_write_amounts(json, totals);
 }
 
@@ -99,7 +99,7 @@ static void write_check(XtJsonWriter *json, const XtFormatCheck *check, gboolean
     xt_totals_write(json, &check->totals);
     if (!is_source) {
         xt_json_member_string(json, "mirrors", check->mirrors);
-        xt_result_write_count(json, "behind", check->behind);
+        xt_json_member_count(json, "behind", check->behind);
         xt_json_member_object(json, "expected");
         xt_totals_write(json, &check->expected);
         xt_json_end_object(json);
