@@ -1,15 +1,17 @@
 """Tables on MinIO, written and read by real engines."""
 
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import boto3
 import pyarrow as pa
 import pytest
 from deltalake import DeltaTable, QueryBuilder, write_deltalake
 from pyiceberg.table import StaticTable
 
-from servers.minio import BUCKET, KEY, KMS_KEY, SECRET, key_of
+from servers.minio import BUCKET, KEY, KMS_KEY, REGION, SECRET, key_of
 from servers.store import hadoop_file
 from support.program import FAILED, finish
 from support.readers import delta_rs, rows_of, without_hudi_columns
@@ -18,6 +20,7 @@ from test_paimon_source import ID_AND_TEXT, Paimon
 
 pytestmark = pytest.mark.servers
 
+ROLE = "arn:aws:iam::123456789012:role/made-up"
 RACERS = 8
 RACE_COMMITS = 8
 
@@ -186,9 +189,35 @@ def test_a_wrong_region_is_corrected(minio, table):
 
 def test_temporary_credentials_of_a_real_sts(minio, table):
     table.append("DELTA", sample(0, 2))
-    role = ("--storage-option", "role_arn=arn:aws:iam::123456789012:role/made-up")
+    role = ("--storage-option", f"role_arn={ROLE}")
     table.sync("ICEBERG", *role)
     assert table.rows("ICEBERG") == rows_of(sample(0, 2))
+
+
+def test_the_permissions_in_the_manual_are_enough_on_one_folder(sync, minio, table):
+    below, arn = f"{key_of(table.location)}/*", f"arn:aws:s3:::{BUCKET}"
+    on_objects = ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]
+    statements = [
+        {"Effect": "Allow", "Action": on_objects, "Resource": f"{arn}/{below}"},
+        {
+            "Effect": "Allow",
+            "Action": "s3:ListBucket",
+            "Resource": arn,
+            "Condition": {"StringLike": {"s3:prefix": below}},
+        },
+    ]
+    sts = boto3.client("sts", REGION, endpoint_url=minio.url, aws_access_key_id=KEY, aws_secret_access_key=SECRET)
+    policy = json.dumps({"Version": "2012-10-17", "Statement": statements})
+    keys = sts.assume_role(RoleArn=ROLE, RoleSessionName="test", Policy=policy)["Credentials"]
+    env = minio.options | {
+        "AWS_ACCESS_KEY_ID": keys["AccessKeyId"],
+        "AWS_SECRET_ACCESS_KEY": keys["SecretAccessKey"],
+        "AWS_SESSION_TOKEN": keys["SessionToken"],
+    }
+    table.append("DELTA", sample(0, 2))
+    table.sync("ICEBERG,HUDI", env=env)
+    assert table.rows("ICEBERG") == rows_of(sample(0, 2))
+    assert "403 AccessDenied" in sync(minio.new_folder(), "ICEBERG", env=env, status=FAILED).table["error"]
 
 
 @pytest.mark.parametrize(

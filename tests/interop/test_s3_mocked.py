@@ -362,7 +362,8 @@ def test_throttling_waits_as_asked_and_ends(cloud):
     slow_down = refusal(503, "SlowDown", "Please reduce your request rate.", {"retry-after": "1"})
     cloud.intercept = lambda request: times.append(time.monotonic()) or slow_down
     assert "cannot look it up: 503" in cloud.error(OWN_KEYS, "--mode", "full", max_retries=2)
-    assert len(times) == 3 and min(times[1] - times[0], times[2] - times[1]) >= 1
+    assert [request.method for request in cloud.requests].count("HEAD") == 3
+    assert min(times[1] - times[0], times[2] - times[1]) >= 1
 
 
 def test_a_silent_server_times_out_and_a_signal_ends_the_wait(cloud):

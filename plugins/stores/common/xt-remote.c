@@ -158,6 +158,16 @@ gboolean xt_remote_forgive_missing(GError *failure, GError **error)
     return FALSE;
 }
 
+/* Credentials that are limited to a folder's content may not ask whether a file has that folder's name. */
+static gboolean is_listable(const XtRemoteCall *call)
+{
+    XtRemoteCall brief = *call;
+    gboolean found;
+
+    brief.attempts = MIN(2, xt_http_attempts(call->remote->http));
+    return xt_remote_has_children(&brief, &found, NULL) && found;
+}
+
 gboolean xt_remote_stat(gpointer store, XtJob *job, const char *location, XtEntry *entry, GError **error)
 {
     const XtRemoteCall call = xt_remote_call(store, job, location, "look it up");
@@ -169,9 +179,13 @@ gboolean xt_remote_stat(gpointer store, XtJob *job, const char *location, XtEntr
         return ops->stat(&call, entry, error);
     if (*call.key && ops->stat(&call, entry, &failure))
         return TRUE;
+    *entry = (XtEntry){ .is_folder = TRUE };
+    if (xt_error_is(failure, XT_ERROR_IO) && is_listable(&call)) {
+        g_error_free(failure);
+        return TRUE;
+    }
     if (!xt_remote_forgive_missing(failure, error) || !xt_remote_has_children(&call, &found, error))
         return FALSE;
-    *entry = (XtEntry){ .is_folder = TRUE };
     return found || !*call.key || xt_fail(error, XT_ERROR_NOT_FOUND, "cannot look it up: it does not exist");
 }
 
