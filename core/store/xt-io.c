@@ -79,7 +79,8 @@ gboolean xt_io_file_exists(XtJob *job, const char *location, gboolean *exists, G
 
     if (xt_location_is_local(xt_view_of(location)))
         return xt_io_exists(job, location, exists, error);
-    *exists = (input = xt_input_open(job, location, -1, &failure)) != NULL;
+    input = xt_input_open(job, location, -1, &failure);
+    *exists = input != NULL;
     return *exists || forgive_missing(failure, error);
 }
 

@@ -98,7 +98,7 @@ static gboolean look(Glance *glance)
     for (char **name = site->targets; *name; name++)
         if (!look_at_target(glance, xt_loader_load(*name, NULL)))
             return FALSE;
-    return g_hash_table_size(glance->standings) > 0;
+    return glance->source && g_hash_table_size(glance->standings) > 0;
 }
 
 GHashTable *xt_glance(XtSite *site)
@@ -114,7 +114,8 @@ GHashTable *xt_glance(XtSite *site)
         (xt_location_is_local(xt_view_of(site->location)) &&
          (!glance.target_root || xt_location_is_local(xt_view_of(glance.target_root)))))
         return NULL;
-    xt_job_set_overview(site->job, overview = xt_overview_new());
+    overview = xt_overview_new();
+    xt_job_set_overview(site->job, overview);
     if ((done = look(&glance))) {
         site->format = glance.format;
         site->root = g_strdup(glance.source->root);

@@ -119,8 +119,9 @@ static XtCredential *find_own(XtAws *aws, const XtHttpCaller *caller, GError **e
                                  options->session_token);
     if (!options->profile && (xt_aws_env("AWS_ACCESS_KEY_ID") || xt_aws_env("AWS_SECRET_ACCESS_KEY")))
         return from_environment(error);
-    if (!(search.profiles = profiles = xt_aws_profiles_load(error)))
+    if (!(profiles = xt_aws_profiles_load(error)))
         return NULL;
+    search.profiles = profiles;
     if (!options->profile && role.arn && token_file && !(named && setting(&search, named, "role_arn")))
         return xt_aws_web_identity(aws, caller, &role, token_file, error);
     if (has_credentials(&search, profile) || (named && !setting(&search, named, "")))

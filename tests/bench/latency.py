@@ -1,6 +1,7 @@
 """A first sync and one with nothing new, on an S3 bucket in this process that delays each reply."""
 
 import argparse
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -36,7 +37,7 @@ def main(words: list[str]) -> None:
     with serving(slow := Slow(bucket, arguments.ms / 1000)) as server:
         for name, added in (("first sync", arguments.files), ("nothing new", 0)):
             slow.company.clear()
-            start = time.perf_counter()
+            start, before = time.perf_counter(), os.times()
             flags = ("--sourceformat", arguments.source)
             run = sync("s3://bench/table", arguments.targets, *flags, env=environment(server.url))
             seconds, requests = time.perf_counter() - start, len(slow.company)
@@ -46,3 +47,5 @@ def main(words: list[str]) -> None:
             ratio = f", {seconds / floor:.2f} x the floor of {floor:.2f} s" if added else ""
             most = max(count for _, count in slow.company)
             print(f"  {name:12} {seconds:7.3f} s {requests:7,} requests, up to {most} at once{ratio}")
+            user, system, child_user, child_system, _ = (a - b for a, b in zip(os.times(), before, strict=True))
+            print(f"  {'':12} CPU: {child_user + child_system:.2f} s in xt-sync, {user + system:.2f} s in the server")

@@ -206,6 +206,27 @@ static void test_listing_is_sorted_from_a_name_on(void **state)
     assert_names(f, "", "c", "");
 }
 
+static void test_a_deep_listing_has_all_files_or_the_subfolder(void **state)
+{
+    const Fixture *f = *state;
+    g_autoptr(XtListing) listing = NULL;
+    g_autoptr(GError) error = NULL;
+
+    put(f, "a/b/c d", "12");
+    put(f, "a/e", "");
+    put(f, "f", "1");
+    assert_ok(listing = xt_io_list(f->job, f->folder, NULL, XT_LIST_DETAILS | XT_LIST_DEEP, &error), error);
+    assert_non_null(xt_listing_find(listing, "f"));
+    if (listing->entries[0].is_folder) {
+        assert_string_equal(listing->entries[0].name, "a");
+        assert_int_equal(listing->count, 2);
+    } else {
+        assert_string_equal(listing->entries[0].name, "a/b/c d");
+        assert_int_equal(listing->entries[0].size, 2);
+        assert_int_equal(listing->count, 3);
+    }
+}
+
 static void test_names_stay_as_they_are(void **state)
 {
     static const char *const names[] = { "a b",     "a+b",      "a%20b",           "100%",  "day=1",   "a&b<c>",
@@ -403,6 +424,7 @@ int main(int argc, char **argv)
         STORE_TEST(test_a_folder_is_more_than_a_prefix),
         STORE_TEST(test_stat_and_listing_agree),
         STORE_TEST(test_listing_is_sorted_from_a_name_on),
+        STORE_TEST(test_a_deep_listing_has_all_files_or_the_subfolder),
         STORE_TEST(test_names_stay_as_they_are),
         STORE_TEST(test_a_listing_of_many_pages_is_whole),
         STORE_TEST(test_ranges_with_and_without_a_known_size),

@@ -145,11 +145,12 @@ static gpointer send_part(gpointer data)
 /* A missing upload or folder is no "not found" for a caller to act on. Takes @failure, which may be NULL. */
 static gboolean pass_on(GError *failure, GError **error)
 {
+    if (!failure)
+        return TRUE;
     if (xt_error_is(failure, XT_ERROR_NOT_FOUND))
         failure->code = XT_ERROR_IO;
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+    g_propagate_error(error, failure);
+    return FALSE;
 }
 
 static gboolean wait_for_sender(Output *output, GError **error)

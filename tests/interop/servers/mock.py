@@ -2,12 +2,11 @@
 
 import contextlib
 import json
+import socketserver
 import ssl
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 
@@ -53,42 +52,48 @@ class Mock:
     requests: list[Request]
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
     request_queue_size = 1024
     answer: Answer
     requests: list[Request]
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
+class _Handler(socketserver.StreamRequestHandler):
+    """Parses by hand, since http.server would be the slowest part of the benchmark."""
+
     disable_nagle_algorithm = True
     server: _Server
 
     def handle(self) -> None:
         with contextlib.suppress(ConnectionError, ssl.SSLError):  # a client may go away at any time
-            super().handle()
+            while (request := self._receive()) and self._send(request, self.server.answer(request)):
+                pass
 
-    def _serve(self) -> None:
-        headers = {name.lower(): value for name, value in self.headers.items()}
+    def _receive(self) -> Request | None:
+        lines = list(iter(lambda: self.rfile.readline().decode("latin-1").strip(), ""))
+        if not lines or len(words := lines[0].split(" ")) != 3:
+            return None
+        headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines[1:])}
+        if headers.get("expect", "").lower() == "100-continue":
+            self.wfile.write(b"HTTP/1.1 100 -\r\n\r\n")
         length = int(headers.get("content-length", 0))
-        request = Request(self.command, self.path, headers, self.rfile.read(length))
+        request = Request(words[0], words[1], headers, self.rfile.read(length))
         self.server.requests.append(request)
-        reply = self.server.answer(request) if len(request.body) == length else None
-        if reply is None or reply.cut_short:
-            self.close_connection = True
-        if reply is not None:
-            fields = {"content-length": str(len(reply.body))} | reply.headers
-            lines = [f"HTTP/1.1 {reply.status} -", *(f"{name}: {value}" for name, value in fields.items()), "", ""]
-            head, body = "\r\n".join(lines).encode("latin-1"), b"" if self.command == "HEAD" else reply.body
-            if reply.cut_short:
-                self.wfile.write(head + body[: len(body) // 2] if body else head[:7])
-            else:
-                self.wfile.write(head + body)
+        return request if len(request.body) == length else None
 
-    do_GET = do_HEAD = do_PUT = do_POST = do_PATCH = do_DELETE = do_CONNECT = _serve
-
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
+    def _send(self, request: Request, reply: Reply | None) -> bool:
+        """Returns whether the connection stays open."""
+        if reply is None:
+            return False
+        fields = {"content-length": str(len(reply.body))} | reply.headers
+        lines = [f"HTTP/1.1 {reply.status} -", *(f"{name}: {value}" for name, value in fields.items()), "", ""]
+        head, body = "\r\n".join(lines).encode("latin-1"), b"" if request.method == "HEAD" else reply.body
+        if reply.cut_short:
+            self.wfile.write(head + body[: len(body) // 2] if body else head[:7])
+            return False
+        self.wfile.write(head + body)
+        return request.headers.get("connection", "").lower() != "close"
 
 
 @contextlib.contextmanager
@@ -101,7 +106,7 @@ def serving(answer: Answer, tls: ssl.SSLContext | None = None) -> Iterator[Mock]
         thread = threading.Thread(target=server.serve_forever, args=(0.02,))
         thread.start()
         try:
-            yield Mock(f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}", server.requests)
+            yield Mock(f"{'https' if tls else 'http'}://127.0.0.1:{server.server_address[1]}", server.requests)
         finally:
             server.shutdown()
             thread.join()

@@ -75,8 +75,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Server, server_clear)
 
 typedef struct {
     const char *name;
-    gboolean once;
     const char *script[5];
+    gboolean once;
     guint requests, status; /* 0: it fails */
     gboolean in_doubt;
     XtError code;
@@ -84,16 +84,16 @@ typedef struct {
 } Case;
 
 static Case cases[] = {
-    { "a server's error is retried", FALSE, { REPLY("500 -"), HANG_UP, OK }, 3, 200, TRUE },
-    { "the last reply is given", FALSE, { REPLY("429 -"), REPLY("429 -"), REPLY("429 -") }, 3, 429 },
-    { "a refusal is final", FALSE, { REPLY("403 -"), OK }, 1, 403 },
-    { "no reply at all", FALSE, { HANG_UP }, 3, 0, TRUE, XT_ERROR_IO },
-    { "once: throttled", TRUE, { REPLY("429 -"), OK }, 2, 200 },
-    { "once: a server's error", TRUE, { REPLY("502 -"), OK }, 1, 502, TRUE },
-    { "once: no reply", TRUE, { HANG_UP, OK }, 1, 0, TRUE, XT_ERROR_OUTCOME_UNKNOWN },
-    { "once: none on a reused connection", TRUE, { OK, HANG_UP, OK }, 2, 0, TRUE, XT_ERROR_OUTCOME_UNKNOWN, TRUE },
-    { "once: never sent", TRUE, { NULL }, 0, 0, FALSE, XT_ERROR_IO },
-    { "too long", FALSE, { "HTTP/1.1 200 -\r\nContent-Length: 5\r\n\r\n12345" }, 1, 0, TRUE, XT_ERROR_CORRUPT },
+    { "a server's error is retried", { REPLY("500 -"), HANG_UP, OK }, FALSE, 3, 200, TRUE },
+    { "the last reply is given", { REPLY("429 -"), REPLY("429 -"), REPLY("429 -") }, FALSE, 3, 429 },
+    { "a refusal is final", { REPLY("403 -"), OK }, FALSE, 1, 403 },
+    { "no reply at all", { HANG_UP }, FALSE, 3, 0, TRUE, XT_ERROR_IO },
+    { "once: throttled", { REPLY("429 -"), OK }, TRUE, 2, 200 },
+    { "once: a server's error", { REPLY("502 -"), OK }, TRUE, 1, 502, TRUE },
+    { "once: no reply", { HANG_UP, OK }, TRUE, 1, 0, TRUE, XT_ERROR_OUTCOME_UNKNOWN },
+    { "once: none on a reused connection", { OK, HANG_UP, OK }, TRUE, 2, 0, TRUE, XT_ERROR_OUTCOME_UNKNOWN, TRUE },
+    { "once: never sent", { NULL }, TRUE, 0, 0, FALSE, XT_ERROR_IO },
+    { "too long", { "HTTP/1.1 200 -\r\nContent-Length: 5\r\n\r\n12345" }, FALSE, 1, 0, TRUE, XT_ERROR_CORRUPT },
 };
 
 static void test_retries(void **state)
@@ -141,7 +141,8 @@ static void test_a_redirect_keeps_secrets_on_their_host(void **state)
     g_autofree char *away = NULL, *body = NULL;
 
     start(&other, at_other);
-    at_home[1] = away = g_strdup_printf(REPLY("302 -\r\nLocation: %s/third?a=%%2B"), other.url);
+    away = g_strdup_printf(REPLY("302 -\r\nLocation: %s/third?a=%%2B"), other.url);
+    at_home[1] = away;
     start(&home, at_home);
     request = xt_http_request("GET", home.url);
     request.direct = request.follow_redirects = TRUE;
