@@ -31,8 +31,8 @@ static gboolean read_identifier(const XtYamlNode *node, XtSettings *settings, Xt
 {
     const XtYamlNode *name;
     const XtYamlKey keys[] = {
-        { "hierarchicalId", XT_YAML_SCALAR, &name, .is_required = TRUE },
-        { "partitionSpec", XT_YAML_SCALAR, spec },
+        { "hierarchicalId", &name, XT_YAML_SCALAR, .is_required = TRUE },
+        { "partitionSpec", spec, XT_YAML_SCALAR },
         { NULL },
     };
     g_auto(GStrv) parts = NULL;
@@ -56,8 +56,8 @@ static gboolean read_storage_identifier(const XtYamlNode *node, XtSettings *sett
     XtYamlKey keys[G_N_ELEMENTS(ids) + 1] = { 0 };
 
     for (gsize i = 0; i < G_N_ELEMENTS(ids); i++)
-        keys[i] = (XtYamlKey){ ids[i] == XT_OPTION_SOURCEFORMAT ? "tableFormat" : xt_options[ids[i]].key,
-                               XT_YAML_SCALAR, &values[i], ids[i] == XT_OPTION_BASEPATH };
+        keys[i] = (XtYamlKey){ ids[i] == XT_OPTION_SOURCEFORMAT ? "tableFormat" : xt_options[ids[i]].key, &values[i],
+                               XT_YAML_SCALAR, ids[i] == XT_OPTION_BASEPATH };
     if (!xt_yaml_read_keys(node, keys, error))
         return FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(ids); i++)
@@ -70,8 +70,8 @@ static gboolean read_source(const Reader *reader, const XtYamlNode *node, XtSett
 {
     const XtYamlNode *by_name, *by_path, *spec;
     const XtYamlKey keys[] = {
-        { "tableIdentifier", XT_YAML_MAPPING, &by_name },
-        { "storageIdentifier", XT_YAML_MAPPING, &by_path },
+        { "tableIdentifier", &by_name, XT_YAML_MAPPING },
+        { "storageIdentifier", &by_path, XT_YAML_MAPPING },
         { NULL },
     };
 
@@ -95,9 +95,9 @@ static gboolean read_target(Reader *reader, const XtYamlNode *node, GString *for
 {
     const XtYamlNode *id, *format, *identifier;
     const XtYamlKey keys[] = {
-        { "catalogId", XT_YAML_SCALAR, &id, .is_required = TRUE },
-        { "tableFormat", XT_YAML_SCALAR, &format, .is_required = TRUE },
-        { "tableIdentifier", XT_YAML_MAPPING, &identifier, .is_required = TRUE },
+        { "catalogId", &id, XT_YAML_SCALAR, .is_required = TRUE },
+        { "tableFormat", &format, XT_YAML_SCALAR, .is_required = TRUE },
+        { "tableIdentifier", &identifier, XT_YAML_MAPPING, .is_required = TRUE },
         { NULL },
     };
     g_auto(XtSettings) entry = { 0 };
@@ -141,8 +141,8 @@ static gboolean read_dataset(Reader *reader, const XtYamlNode *node, GError **er
 {
     const XtYamlNode *source, *targets;
     const XtYamlKey keys[] = {
-        { "sourceCatalogTableIdentifier", XT_YAML_MAPPING, &source, .is_required = TRUE },
-        { "targetCatalogTableIdentifiers", XT_YAML_LIST, &targets, .is_required = TRUE },
+        { "sourceCatalogTableIdentifier", &source, XT_YAML_MAPPING, .is_required = TRUE },
+        { "targetCatalogTableIdentifiers", &targets, XT_YAML_LIST, .is_required = TRUE },
         { NULL },
     };
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(settings_free);
@@ -179,10 +179,10 @@ static gboolean read_root(Reader *reader, const XtYamlNode *root, GError **error
 {
     const XtYamlNode *source, *targets, *datasets;
     const XtYamlKey keys[] = {
-        { "sourceCatalog", XT_YAML_MAPPING, &source },
-        { "targetCatalogs", XT_YAML_LIST, &targets, .is_required = TRUE },
-        { "datasets", XT_YAML_LIST, &datasets, .is_required = TRUE },
-        { "catalogConfig", XT_YAML_MAPPING }, /* XTable takes it, and does nothing with it */
+        { "sourceCatalog", &source, XT_YAML_MAPPING },
+        { "targetCatalogs", &targets, XT_YAML_LIST, .is_required = TRUE },
+        { "datasets", &datasets, XT_YAML_LIST, .is_required = TRUE },
+        { "catalogConfig", NULL, XT_YAML_MAPPING }, /* XTable takes it, and does nothing with it */
         { NULL },
     };
     const char *id;

@@ -116,9 +116,9 @@ gboolean xt_xtable_read_iceberg_catalog(XtView text, XtSettings *settings, GErro
     g_auto(XtArena) arena = { 0 };
     const XtYamlNode *root = xt_yaml_parse(text, &arena, error), *class, *options;
     const XtYamlKey keys[] = {
-        { "catalogName", XT_YAML_SCALAR },
-        { "catalogImpl", XT_YAML_SCALAR, &class, .is_required = TRUE },
-        { "catalogOptions", XT_YAML_MAPPING, &options },
+        { "catalogName", NULL, XT_YAML_SCALAR },
+        { "catalogImpl", &class, XT_YAML_SCALAR, .is_required = TRUE },
+        { "catalogOptions", &options, XT_YAML_MAPPING },
         { NULL },
     };
     const Kind *kind;
@@ -171,11 +171,11 @@ gboolean xt_xtable_read_catalog(const XtYamlNode *node, XtSettings *settings, co
 {
     const XtYamlNode *name, *type, *sync_class, *source_class, *properties;
     const XtYamlKey keys[] = {
-        { "catalogId", XT_YAML_SCALAR, &name },
-        { "catalogType", XT_YAML_SCALAR, &type },
-        { "catalogSyncClientImpl", XT_YAML_SCALAR, &sync_class },
-        { "catalogConversionSourceImpl", XT_YAML_SCALAR, &source_class },
-        { "catalogProperties", XT_YAML_MAPPING, &properties },
+        { "catalogId", &name, XT_YAML_SCALAR },
+        { "catalogType", &type, XT_YAML_SCALAR },
+        { "catalogSyncClientImpl", &sync_class, XT_YAML_SCALAR },
+        { "catalogConversionSourceImpl", &source_class, XT_YAML_SCALAR },
+        { "catalogProperties", &properties, XT_YAML_MAPPING },
         { NULL },
     };
     const Kind *kind = NULL;

@@ -38,8 +38,8 @@ gboolean xt_yaml_expand(gsize *total, gsize bytes, gsize line, GError **error) X
 
 typedef struct {
     const char *name;
-    XtYamlKind kind;
     const XtYamlNode **value; /* (out) (optional): NULL if the key is missing, null or blank */
+    XtYamlKind kind;
     gboolean is_required;
 } XtYamlKey;
 

@@ -29,7 +29,7 @@ static void write_string(XtBuffer *out, XtView text)
 
 static void write_value(XtBuffer *out, const XtWire *value)
 {
-    guint count = xt_wire_count(value);
+    guint count = value->children ? value->children->len : 0;
 
     if (width_of(value->type) > 0)
         xt_buffer_put_be(out, (guint64)value->integer, width_of(value->type));

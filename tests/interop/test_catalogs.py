@@ -9,7 +9,7 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 
 from support.catalogs import Rest, on_catalogs_that_compare, on_every_catalog, registration
-from support.program import FAILED, REFUSED, USAGE, finish
+from support.program import BEHIND, FAILED, REFUSED, USAGE, finish
 from support.readers import delta_rs, iceberg_table, read, rows_of
 from support.tables import append_delta, append_iceberg, fingerprint, sample
 
@@ -278,17 +278,18 @@ def test_whole_namespace(catalog, delta, tmp_path):
 
 
 @on_every_catalog
-def test_verify_and_inspect_by_name(catalog, tmp_path):
+def test_verify_and_inspect_by_name(catalog, verify, inspect, tmp_path):
     table = catalog.create_iceberg("t", tmp_path / "t", sample(0, 10))
     catalog.convert("t", "DELTA")
     named = [*catalog.flags, "--table", f"{catalog.db}.t", "--json"]
-    verified = catalog.program.beside("xt-verify").run(*named).table
+    verified = verify.run(*named).table
     assert [(one["format"], one["verdict"]) for one in verified["formats"]] == [
         ("ICEBERG", "agrees"),
         ("DELTA", "agrees"),
     ]
     table.append(sample(10, 12))
-    catalog.program.beside("xt-verify").run(*named, status=4)
+    verify.run(*named, status=BEHIND)
+    assert [(one["format"], one["rows"]) for one in inspect.run(*named).records] == [("ICEBERG", 12), ("DELTA", 10)]
 
 
 def test_hadoop_warehouse(sync, delta, tmp_path):

@@ -44,6 +44,16 @@ def locks(catalog):
         return client.show_locks(ttypes.ShowLocksRequest(catalog.db, "t_iceberg")).locks
 
 
+def stalled_with_the_lock(catalog, delta):
+    """Gives a run that is about to publish the rows before 12, and the trap that holds it."""
+    catalog.publish(delta, "ICEBERG")
+    append_delta(delta, sample(10, 12), ["city"])
+    trap = catalog.relay.hold(b"heartbeat")
+    process = catalog.program.start(*catalog.publishing(delta, "ICEBERG"))
+    trap.wait()
+    return process, trap
+
+
 @pytest.mark.parametrize(
     ("reply", "status", "message"),
     [
@@ -114,11 +124,7 @@ def test_fields_that_we_do_not_know_survive(catalog, delta):
 
 @on_hive
 def test_lock_of_a_killed_run_is_ended(catalog, delta):
-    catalog.publish(delta, "ICEBERG")
-    append_delta(delta, sample(10, 12), ["city"])
-    trap = catalog.relay.hold(b"heartbeat")
-    process = catalog.program.start(*catalog.publishing(delta, "ICEBERG"))
-    trap.wait()
+    process, _ = stalled_with_the_lock(catalog, delta)
     process.kill()
     process.communicate()
     assert len(locks(catalog)) == 1
@@ -129,11 +135,7 @@ def test_lock_of_a_killed_run_is_ended(catalog, delta):
 
 @on_hive
 def test_run_that_lost_its_lock_changes_nothing(catalog, delta):
-    catalog.publish(delta, "ICEBERG")
-    append_delta(delta, sample(10, 12), ["city"])
-    trap = catalog.relay.hold(b"heartbeat")
-    slow = catalog.program.start(*catalog.publishing(delta, "ICEBERG"))
-    trap.wait()
+    slow, trap = stalled_with_the_lock(catalog, delta)
     append_delta(delta, sample(12, 14), ["city"])
     catalog.publish(delta, "ICEBERG", "--catalog-option=lock-lease=1")
     trap.release()

@@ -68,7 +68,8 @@ static gboolean greet(XtHiveClient *client, GUri *uri, XtHiveManner manner, GErr
     xt_wire_put_list(arguments, 2, XT_WIRE_STRING);
     client->socket = xt_hive_socket_connect(client->job, g_uri_get_host(uri), port, client->timeout_s * 1000,
                                             !(manner & XT_HIVE_PERSISTS), error);
-    if (client->socket && (reply = exchange(client, &(XtHiveMethod){ "set_ugi", manner }, arguments, error)))
+    reply = client->socket ? exchange(client, &(XtHiveMethod){ "set_ugi", manner }, arguments, error) : NULL;
+    if (reply)
         return TRUE;
     g_prefix_error(error, "%s:%d: ", g_uri_get_host(uri), port);
     return FALSE;

@@ -64,8 +64,9 @@ static XtCredential *fetch(gpointer data, const XtHttpCaller *caller, GError **e
     XtRestOAuth *self = data;
     const char *token = self->credential ? g_steal_pointer(&self->token) : self->token;
 
-    return token ? xt_credential_new("the catalog option token or XT_CATALOG_TOKEN", NULL, NULL, token)
-                 : ask_for_token(self, caller, error);
+    return token || !self->credential
+               ? xt_credential_new("the catalog option token or XT_CATALOG_TOKEN", NULL, NULL, token)
+               : ask_for_token(self, caller, error);
 }
 
 static const char *from_environment(const char *name)

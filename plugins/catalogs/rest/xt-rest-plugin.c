@@ -156,9 +156,9 @@ static gboolean change(XtCatalog *catalog, XtHttpRequest *request, JsonObject *b
     g_autoptr(JsonObject) reply = NULL;
 
     request->once = TRUE;
-    return (reply = xt_rest_call(catalog->data, request, body, NULL, &failure)) ||
-           xt_fail(error, xt_error_is(failure, XT_ERROR_NOT_FOUND) ? XT_ERROR_CONFLICT : failure->code, "%s",
-                   failure->message);
+    reply = xt_rest_call(catalog->data, request, body, NULL, &failure);
+    return reply || xt_fail(error, xt_error_is(failure, XT_ERROR_NOT_FOUND) ? XT_ERROR_CONFLICT : failure->code, "%s",
+                            failure->message);
 }
 
 static gboolean update(XtCatalog *catalog, const XtTableName *name, const XtCatalogEntry *loaded,
