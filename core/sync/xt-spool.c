@@ -158,7 +158,7 @@ static gboolean spill(XtSpool *spool, GError **error)
 gboolean xt_spool_add(XtSpool *spool, XtView key, XtView value, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spool->lock);
-    g_autoptr(GMutexLocker) file_locker = NULL;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) file_locker = NULL;
     Pile *pile = &spool->open, emptied;
 
     if (key.len > G_MAXINT32 || value.len > G_MAXINT32)

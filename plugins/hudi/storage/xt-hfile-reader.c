@@ -64,6 +64,9 @@ static gboolean read_block(XtHFileCursor *cursor, const char *magic, XtBuffer *o
         return xt_fail(error, XT_ERROR_CORRUPT, "the block at byte %" G_GUINT64_FORMAT " has impossible sizes", offset);
     if (cursor->file->codec == XT_CODEC_NONE)
         checked = XT_HFILE_HEADER_SIZE + MIN(plain, stored);
+    /* The listing of one huge folder is not held longer than it is needed. */
+    if (out->capacity > LARGEST_WINDOW)
+        xt_buffer_clear(out);
     out->len = 0;
     if (!peek(cursor, offset + XT_HFILE_HEADER_SIZE, checked - XT_HFILE_HEADER_SIZE, &bytes, error) ||
         !xt_decompress(cursor->file->codec, bytes, plain, out, error))
