@@ -3,9 +3,10 @@
 The 20th column is the partition, whose value is only in the folder's name. Files are known by their number.
 """
 
+import hashlib
 import os
 import random
-import uuid
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
@@ -16,8 +17,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from support.tables import METADATA_FOLDERS
+
 TEMPLATES = 500
 FILES_PER_PARTITION = 100
+MOST_WITH_DATA = 1_000_000  # a larger commit is only metadata
 PARTITION_COLUMN = "region"
 START = datetime(2021, 1, 1, tzinfo=timezone.utc)
 
@@ -96,9 +100,10 @@ class DataFile:
         return f"{PARTITION_COLUMN}={self.partition}"
 
     @property
-    def key(self) -> uuid.UUID:
+    def key(self) -> str:
         """As hard to compress as the names that real writers choose."""
-        return uuid.uuid5(uuid.NAMESPACE_OID, str(self.number))
+        digits = hashlib.md5(b"%d" % self.number).hexdigest()
+        return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
 
 
 def arrow_schema(columns: dict[str, Kind], with_ids: bool) -> pa.Schema:
@@ -124,22 +129,48 @@ def write_templates(folder: Path, with_ids: bool) -> list[Template]:
     return templates
 
 
-class Source:
+@dataclass
+class Table:
+    """A table that is synced in place."""
+
+    path: Path
+    format: str
+
+    def target_folders(self) -> list[Path]:
+        others = (folder for name, folder in METADATA_FOLDERS.items() if name != self.format)
+        return [folder for name in ("_xtkit", *others) if (folder := self.path / name).exists()]
+
+    def drop_targets(self) -> None:
+        for folder in self.target_folders():
+            shutil.rmtree(folder)
+
+    def rewind(self) -> None:
+        """Makes the folder as it was when this object was saved."""
+        self.drop_targets()
+
+
+class Source(Table):
     """A generated table in `home`/table. Each format adds its metadata by overriding `record`."""
 
     has_field_ids = False
 
-    def __init__(self, home: Path) -> None:
-        self.path = home / "table"
-        self.path.mkdir(parents=True)
+    def __init__(self, home: Path, files: int, table_format: str = "PARQUET") -> None:
+        super().__init__(home / "table", table_format)
+        self.files = files
+        self._metadata_folder = self.path / METADATA_FOLDERS.get(table_format, "")
+        self._metadata_folder.mkdir(parents=True)
         self.templates = write_templates(home / "templates", self.has_field_ids)
         self._next_number = 0
+        self.create()
+        self.commit(files)
+        self._next_number += -files % FILES_PER_PARTITION
+        self._first_names = set(os.listdir(self._metadata_folder))
 
     def commit(self, count: int, replacing: range = range(0)) -> range:
-        """Adds `count` files, and removes those that one earlier commit returned."""
+        """Adds `count` files, and returns their numbers. Removes those that `replacing` numbers."""
         added = range(self._next_number, self._next_number + count)
         self._next_number = added.stop
-        for file in map(DataFile, added):
+        for file in map(DataFile, added if count <= MOST_WITH_DATA else ()):
             link = f"{self.path}/{self.relative_path(file)}"
             if file.number == added.start or file.number % FILES_PER_PARTITION == 0:
                 Path(link).parent.mkdir(parents=True, exist_ok=True)
@@ -147,8 +178,28 @@ class Source:
         self.record(added, replacing)
         return added
 
+    def rewind(self) -> None:
+        """Takes back later commits. It cannot bring back a file that one of them deleted."""
+        super().rewind()
+        number = self._next_number
+        while (partition := (self.path / self.relative_path(DataFile(number))).parent).exists():
+            shutil.rmtree(partition)
+            number += FILES_PER_PARTITION
+        for name in set(os.listdir(self._metadata_folder)) - self._first_names:
+            (self._metadata_folder / name).unlink()
+
+    def warm_metadata(self) -> None:
+        """Brings a kept table's metadata into the page cache."""
+        for path in filter(Path.is_file, self._metadata_folder.iterdir()):
+            with path.open("rb") as file:
+                while file.read(1 << 20):
+                    pass
+
     def relative_path(self, file: DataFile) -> str:
         return f"{file.folder}/part-00000-{file.key}.c000.snappy.parquet"
+
+    def create(self) -> None:
+        """Prepares for the first commit."""
 
     def record(self, added: range, removed: range) -> None:
         """A plain Parquet folder has no metadata: a file is removed by deleting it."""

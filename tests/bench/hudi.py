@@ -39,10 +39,11 @@ def _file_id(file: DataFile) -> str:
 
 
 class HudiSource(Source):
-    def __init__(self, home: Path) -> None:
-        super().__init__(home)
-        self._timeline = self.path / ".hoodie"
-        self._timeline.mkdir()
+    def __init__(self, home: Path, files: int) -> None:
+        super().__init__(home, files, "HUDI")
+
+    def create(self) -> None:
+        self._timeline = self._metadata_folder
         lines = (f"{key}={value}\n" for key, value in PROPERTIES.items())
         (self._timeline / "hoodie.properties").write_text("".join(lines))
         self._time = datetime.now(timezone.utc) - timedelta(hours=1)

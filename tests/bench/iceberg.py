@@ -9,7 +9,7 @@ import json
 import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,7 @@ from pyiceberg.manifest import (
     write_manifest_list,
 )
 from pyiceberg.partitioning import PartitionField, PartitionSpec
+from pyiceberg.schema import Schema
 from pyiceberg.table.metadata import new_table_metadata
 from pyiceberg.table.sorting import UNSORTED_SORT_ORDER
 from pyiceberg.transforms import IdentityTransform
@@ -48,6 +49,7 @@ ENTRIES_PER_MANIFEST = 20_000  # about 8 MB
 ENTRIES_PER_BLOCK = 100
 KEPT_SNAPSHOTS = 100
 SYNC_MARKER_BYTES = 16
+ADDED, EXISTING, DELETED = ManifestEntryStatus.ADDED, ManifestEntryStatus.EXISTING, ManifestEntryStatus.DELETED
 
 
 def _encode(schema: Any, value: Any) -> bytes:
@@ -72,7 +74,7 @@ def _template_entry(template: Template) -> ManifestEntry:
         file_size_in_bytes=template.size,
         **statistics.to_serialized_dict(),
     )
-    return ManifestEntry.from_args(status=ManifestEntryStatus.ADDED, data_file=file)
+    return ManifestEntry.from_args(status=ADDED, data_file=file)
 
 
 class ManifestMould:
@@ -108,90 +110,106 @@ class ManifestMould:
                 out.write(_encode("long", len(block)) + _encode("bytes", deflated) + self._marker)
 
 
-class IcebergSource(Source):
-    """A snapshot's id is also its sequence number, and the version of its metadata file."""
+class Snapshots:
+    """The metadata files of a table. A snapshot's id is also its sequence number, and the version of its file."""
 
+    def __init__(self, table: Path, schema: Schema, spec: PartitionSpec) -> None:
+        self.folder = table / "metadata"
+        self.next = 1
+        self._metadata = json.loads(new_table_metadata(schema, spec, UNSORTED_SORT_ORDER, str(table)).model_dump_json())
+
+    def publish(self, manifests: list[ManifestFile], operation: str) -> None:
+        now, listing = time.time_ns() // 1_000_000, str(self.folder / f"snap-{self.next}-{uuid.uuid4()}.avro")
+        output = PyArrowFileIO().new_output(listing)
+        with write_manifest_list(2, output, self.next, self.next - 1 or None, self.next, "deflate") as writer:
+            writer.add_manifests(manifests)
+        stamp = {"snapshot-id": self.next, "timestamp-ms": now}
+        snapshot = stamp | {
+            "sequence-number": self.next,
+            "manifest-list": listing,
+            "summary": {"operation": operation},
+            "schema-id": self._metadata["current-schema-id"],
+        }
+        if self.next > 1:
+            snapshot["parent-snapshot-id"] = self.next - 1
+        self._metadata |= {
+            "last-sequence-number": self.next,
+            "last-updated-ms": now,
+            "current-snapshot-id": self.next,
+            "refs": {"main": {"type": "branch", "snapshot-id": self.next}},
+            "snapshots": [*self._metadata["snapshots"], snapshot][-KEPT_SNAPSHOTS:],
+            "snapshot-log": [*self._metadata["snapshot-log"], stamp][-KEPT_SNAPSHOTS:],
+        }
+        (self.folder / f"v{self.next}.metadata.json").write_text(json.dumps(self._metadata))
+        (self.folder / f"v{self.next - KEPT_SNAPSHOTS}.metadata.json").unlink(missing_ok=True)
+        self.next += 1
+        self.write_hint()
+
+    def write_hint(self) -> None:
+        (self.folder / "version-hint.text").write_text(str(self.next - 1))
+
+
+class IcebergSource(Source):
     has_field_ids = True
 
-    def __init__(self, home: Path) -> None:
-        super().__init__(home)
-        self._folder = self.path / "metadata"
-        self._folder.mkdir()
-        self._mould = ManifestMould(home / "templates/manifest.avro", self.templates)
-        self._metadata = json.loads(
-            new_table_metadata(SCHEMA, SPEC, UNSORTED_SORT_ORDER, str(self.path)).model_dump_json()
-        )
-        self._snapshot = 0
-        self._live: dict[range, list[ManifestFile]] = {}
+    def __init__(self, home: Path, files: int) -> None:
+        super().__init__(home, files, "ICEBERG")
+
+    def create(self) -> None:
+        self._mould = ManifestMould(self.templates[0].path.with_name("manifest.avro"), self.templates)
+        self._snapshots = Snapshots(self.path, SCHEMA, SPEC)
+        self._live: list[tuple[Sequence[int], ManifestFile]] = []  # each manifest, and its live files
+
+    def rewind(self) -> None:
+        super().rewind()
+        self._snapshots.write_hint()
 
     def relative_path(self, file: DataFile) -> str:
         return f"data/{file.folder}/00000-0-{file.key}-00001.parquet"
 
     def record(self, added: range, removed: range) -> None:
-        self._snapshot += 1
-        state = {"status": ManifestEntryStatus.ADDED.value, "snapshot_id": self._snapshot}
-        self._live[added] = list(self._write_manifests(added, state))
-        manifests: list[ManifestFile] = []
-        if removed:
-            since = self._live.pop(removed)[0].sequence_number
-            state |= {
-                "status": ManifestEntryStatus.DELETED.value,
-                "sequence_number": since,
-                "file_sequence_number": since,
-            }
-            manifests += self._write_manifests(removed, state)
-        manifests += (manifest for group in self._live.values() for manifest in group)
-        listing = str(self._folder / f"snap-{self._snapshot}-{uuid.uuid4()}.avro")
-        parent = self._snapshot - 1 or None
-        output = PyArrowFileIO().new_output(listing)
-        with write_manifest_list(2, output, self._snapshot, parent, self._snapshot, "deflate") as writer:
-            writer.add_manifests(manifests)
-        self._publish(listing, "overwrite" if removed else "append")
+        """Like Iceberg, rewrites the manifests that hold a removed file."""
+        live = []
+        for start in range(0, len(added), ENTRIES_PER_MANIFEST):
+            numbers: Sequence[int] = added[start : start + ENTRIES_PER_MANIFEST]
+            live.append((numbers, self._write_manifest(dict.fromkeys(numbers, ADDED), self._snapshots.next)))
+        for numbers, manifest in self._live:
+            if numbers and removed and numbers[0] < removed.stop and removed.start <= numbers[-1]:
+                statuses = {number: DELETED if number in removed else EXISTING for number in numbers}
+                kept = [number for number in numbers if number not in removed]
+                live.append((kept, self._write_manifest(statuses, manifest.min_sequence_number)))
+            elif numbers:
+                live.append((numbers, manifest))
+        self._live = live
+        operation = "append" if not removed else "overwrite" if added else "delete"
+        self._snapshots.publish([manifest for _, manifest in live], operation)
 
-    def _write_manifests(self, numbers: range, state: dict[str, int]) -> Iterator[ManifestFile]:
-        kind = ManifestEntryStatus(state["status"]).name.lower()
-        for start in range(0, len(numbers), ENTRIES_PER_MANIFEST):
-            files = [DataFile(number) for number in numbers[start : start + ENTRIES_PER_MANIFEST]]
-            path = self._folder / f"{uuid.uuid4()}-m0.avro"
-            self._mould.write(
-                path, [self._mould.entry(f, f"{self.path}/{self.relative_path(f)}", state) for f in files]
-            )
-            counts = {f"{k}_{unit}_count": 0 for k in ("added", "existing", "deleted") for unit in ("files", "rows")}
-            counts[f"{kind}_files_count"] = len(files)
-            counts[f"{kind}_rows_count"] = sum(self.templates[file.slot].rows.num_rows for file in files)
-            summary = PartitionFieldSummary(False, False, files[0].partition.encode(), files[-1].partition.encode())
-            yield ManifestFile.from_args(
-                2,
-                manifest_path=str(path),
-                manifest_length=path.stat().st_size,
-                partition_spec_id=SPEC.spec_id,
-                content=ManifestContent.DATA,
-                sequence_number=self._snapshot,
-                min_sequence_number=self._snapshot,
-                added_snapshot_id=self._snapshot,
-                partitions=[summary],
-                **counts,
-            )
-
-    def _publish(self, listing: str, operation: str) -> None:
-        now = time.time_ns() // 1_000_000
-        stamp = {"snapshot-id": self._snapshot, "timestamp-ms": now}
-        snapshot = stamp | {
-            "sequence-number": self._snapshot,
-            "manifest-list": listing,
-            "summary": {"operation": operation},
-            "schema-id": SCHEMA.schema_id,
+    def _write_manifest(self, statuses: dict[int, ManifestEntryStatus], since: int) -> ManifestFile:
+        """`since` is the snapshot that added the files."""
+        snapshot, path = self._snapshots.next, self._metadata_folder / f"{uuid.uuid4()}-m0.avro"
+        counts = {
+            f"{status.name.lower()}_{unit}_count": 0 for status in ManifestEntryStatus for unit in ("files", "rows")
         }
-        if self._snapshot > 1:
-            snapshot["parent-snapshot-id"] = self._snapshot - 1
-        self._metadata |= {
-            "last-sequence-number": self._snapshot,
-            "last-updated-ms": now,
-            "current-snapshot-id": self._snapshot,
-            "refs": {"main": {"type": "branch", "snapshot-id": self._snapshot}},
-            "snapshots": [*self._metadata["snapshots"], snapshot][-KEPT_SNAPSHOTS:],
-            "snapshot-log": [*self._metadata["snapshot-log"], stamp][-KEPT_SNAPSHOTS:],
-        }
-        (self._folder / f"v{self._snapshot}.metadata.json").write_text(json.dumps(self._metadata))
-        (self._folder / "version-hint.text").write_text(str(self._snapshot))
-        (self._folder / f"v{self._snapshot - KEPT_SNAPSHOTS}.metadata.json").unlink(missing_ok=True)
+        entries = []
+        for number, status in statuses.items():
+            file = DataFile(number)
+            state = {"status": status.value, "snapshot_id": since if status == EXISTING else snapshot}
+            if status != ADDED:
+                state |= {"sequence_number": since, "file_sequence_number": since}
+            entries.append(self._mould.entry(file, f"{self.path}/{self.relative_path(file)}", state))
+            counts[f"{status.name.lower()}_files_count"] += 1
+            counts[f"{status.name.lower()}_rows_count"] += self.templates[file.slot].rows.num_rows
+        self._mould.write(path, entries)
+        lowest, highest = (DataFile(end(statuses)).partition.encode() for end in (min, max))
+        return ManifestFile.from_args(
+            2,
+            manifest_path=str(path),
+            manifest_length=path.stat().st_size,
+            partition_spec_id=SPEC.spec_id,
+            content=ManifestContent.DATA,
+            sequence_number=snapshot,
+            min_sequence_number=since,
+            added_snapshot_id=snapshot,
+            partitions=[PartitionFieldSummary(False, False, lowest, highest)],
+            **counts,
+        )

@@ -12,17 +12,15 @@ from servers.proxy import Slow
 from support.cloud import hide_cloud_configuration
 from support.program import Program
 
-from .delta import DeltaSource
-from .files import Source
-from .hudi import HudiSource
+from .shelf import SOURCES
 
-SOURCES = {"PARQUET": Source, "DELTA": DeltaSource, "HUDI": HudiSource}
+MOVABLE = ["PARQUET", "DELTA", "HUDI"]  # Iceberg names its files by absolute paths
 IN_FLIGHT = 64
 
 
 def main(words: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench latency", description=__doc__)
-    parser.add_argument("source", nargs="?", type=str.upper, choices=SOURCES, default="PARQUET")
+    parser.add_argument("source", nargs="?", type=str.upper, choices=MOVABLE, default="PARQUET")
     parser.add_argument("targets", nargs="?", type=str.upper, default="ICEBERG", help="separated by commas")
     parser.add_argument("--files", type=int, default=10_000, help="(default: %(default)s)")
     parser.add_argument("--ms", type=float, default=30, help="added to each request (default: %(default)s)")
@@ -30,8 +28,7 @@ def main(words: list[str]) -> None:
     hide_cloud_configuration()
     bucket, sync = Bucket(), Program.built()
     with tempfile.TemporaryDirectory(prefix="xtkit-bench-") as home:
-        source = SOURCES[arguments.source](Path(home))
-        source.commit(arguments.files)
+        source = SOURCES[arguments.source](Path(home), arguments.files)
         bucket.upload(source.path, "table")
     print(f"{arguments.source} to {arguments.targets}, {arguments.files:,} files, {arguments.ms:g} ms for each request")
     with serving(slow := Slow(bucket, arguments.ms / 1000)) as server:

@@ -6,16 +6,20 @@ import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from deltalake import DeltaTable
 
-from support.program import SANITIZER_OPTIONS
+from support.program import SANITIZER_OPTIONS, Program
 from support.readers import duckdb_connection
 
-from .files import PARTITION_COLUMN
+from .files import PARTITION_COLUMN, Table
+
+MANY_THREADS = 64
+POLL_SECONDS = 0.02
 
 # A sanitizer's finding fails the run. Nothing is set that would slow a release.
 ENVIRONMENT = os.environ | {name: SANITIZER_OPTIONS[name] for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS")}
@@ -28,31 +32,83 @@ class Cost:
     peak_mb: float
 
 
+def measure(command: Sequence[object]) -> tuple[Cost, str]:
+    """Runs a command, which must succeed. Returns its output too."""
+    # A child's peak memory starts at its parent's, so the small GNU time stands between this process and it.
+    with tempfile.NamedTemporaryFile("r") as peak:
+        cpu_before, start = _cpu_of_children(), time.perf_counter()
+        timed = ["time", "-f", "%M", "-o", peak.name, *map(str, command)]
+        done = subprocess.run(timed, capture_output=True, text=True, env=ENVIRONMENT)
+        seconds, cpu_seconds = time.perf_counter() - start, _cpu_of_children() - cpu_before
+        if done.returncode:
+            raise RuntimeError(f"{command[0]} exited with status {done.returncode}: {done.stderr}{done.stdout}")
+        return Cost(seconds, cpu_seconds, int(peak.read()) / 1024), done.stdout
+
+
 @dataclass(frozen=True)
 class Sync:
-    program: Path
-    table: Path
-    source: str
+    table: Table
     targets: str
-    flags: list[str]
 
-    def measure(self, added: int, removed: int = 0) -> Cost:
+    def command(self, *flags: str, program: str = "xt-sync") -> list[str]:
+        where = ["--basepath", str(self.table.path), "--sourceformat", self.table.format, "--targets", self.targets]
+        return [str(Program.built().beside(program).path), "--json", "--strict", *where, *flags]
+
+    def next(self, added: int, removed: int = 0, *flags: str) -> Cost:
         """Runs one sync, and checks that every target gained and lost that many files."""
-        command = [str(self.program), "--json", "--strict", *self.flags]
-        command += ["--basepath", str(self.table), "--sourceformat", self.source, "--targets", self.targets]
-        # A child's peak memory starts at its parent's, so the small GNU time stands between this process and it.
-        with tempfile.NamedTemporaryFile("r") as peak:
-            cpu_before, start = _cpu_of_children(), time.perf_counter()
-            timed = ["time", "-f", "%M", "-o", peak.name, *command]
-            done = subprocess.run(timed, capture_output=True, text=True, env=ENVIRONMENT)
-            seconds, cpu_seconds = time.perf_counter() - start, _cpu_of_children() - cpu_before
-            if done.returncode:
-                raise RuntimeError(f"xt-sync exited with status {done.returncode}: {done.stderr}")
-            cost = Cost(seconds, cpu_seconds, int(peak.read()) / 1024)
-        for target in json.loads(done.stdout)["tables"][0]["targets"]:
-            if (target["filesAdded"], target["filesRemoved"]) != (added, removed):
-                raise RuntimeError(f"expected {added} files added and {removed} removed, but got {target}")
+        cost, output = measure(self.command(*flags))
+        _check_counts(output, added, removed)
         return cost
+
+    def first(self, files: int, *flags: str, tries: int = 1) -> Cost:
+        """The time of the fastest try, and the memory of the largest."""
+        costs = []
+        for _ in range(tries):
+            self.table.drop_targets()
+            os.sync()
+            costs.append(self.next(files, 0, *flags))
+        return replace(min(costs, key=lambda cost: cost.seconds), peak_mb=max(cost.peak_mb for cost in costs))
+
+    def written_mb(self) -> float:
+        files = (file for folder in self.table.target_folders() for file in folder.rglob("*") if file.is_file())
+        return sum(file.stat().st_size for file in files) / 1e6
+
+    def verify(self) -> Cost:
+        """Has xt-verify compare the targets with the source."""
+        return measure(self.command(program="xt-verify"))[0]
+
+    def instructions(self, files: int) -> int:
+        """Of a first sync on one thread, outside the kernel."""
+        self.table.drop_targets()
+        with tempfile.NamedTemporaryFile("r") as counts:
+            counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts.name}"]
+            _check_counts(measure([*counter, *self.command("--threads=1")])[1], files, 0)
+            return int(counts.read().rpartition("summary:")[2])
+
+    def serial_share(self, files: int) -> float:
+        """The busiest thread's part of the CPU time of a first sync with many threads.
+
+        Parallel work is spread evenly over them, however few cores are free, but a serial stage stays on one.
+        """
+        self.table.drop_targets()
+        nanoseconds: dict[Path, int] = {}
+        cpu_before, command = _cpu_of_children(), self.command("--quiet", f"--threads={MANY_THREADS}")
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT) as process:
+            has_ended = False
+            while not has_ended:
+                time.sleep(POLL_SECONDS)
+                has_ended = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+                for thread in Path(f"/proc/{process.pid}/task").iterdir():
+                    with suppress(FileNotFoundError, ProcessLookupError):
+                        nanoseconds[thread] = int((thread / "schedstat").read_text().split()[0])
+            _check_counts(process.communicate()[0], files, 0)
+        return max(nanoseconds.values()) / 1e9 / (_cpu_of_children() - cpu_before)
+
+
+def _check_counts(output: str, added: int, removed: int) -> None:
+    for target in json.loads(output)["tables"][0]["targets"]:
+        if (target["filesAdded"], target["filesRemoved"]) != (added, removed):
+            raise RuntimeError(f"expected {added} files added and {removed} removed, but got {target}")
 
 
 def _cpu_of_children() -> float:
@@ -73,20 +129,15 @@ def _footers(table: Path) -> object:
     return duckdb_connection().execute("SELECT max(stats_max) FROM parquet_metadata(?)", [pattern]).fetchall()
 
 
-YARDSTICKS: dict[str, tuple[str, Callable[[Path], object]]] = {
-    "DELTA": ("delta-rs lists the files and their statistics", _delta_files),
-    "ICEBERG": ("DuckDB lists the files", _iceberg_files),
-    "HUDI": ("DuckDB reads the footers", _footers),
-    "PARQUET": ("DuckDB reads the footers", _footers),
-}
+YARDSTICKS = {"DELTA": _delta_files, "ICEBERG": _iceberg_files, "HUDI": _footers, "PARQUET": _footers}
 
 
-def time_yardstick(source: str, table: Path) -> float:
+def time_yardstick(table: Table) -> float:
     """Seconds that a native engine, already started and on all cores, takes to read the metadata: the best of two."""
     duckdb_connection().execute(f"SET threads = {len(os.sched_getaffinity(0))}")
     times = []
     for _ in range(2):
         start = time.perf_counter()
-        YARDSTICKS[source][1](table)
+        YARDSTICKS[table.format](table.path)
         times.append(time.perf_counter() - start)
     return min(times)
