@@ -1,3 +1,4 @@
+import ssl
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ from servers.azurite import Azurite, run_azurite  # noqa: E402
 from servers.gcs import Gcs, run_gcs  # noqa: E402
 from servers.hdfs import Hdfs, run_hdfs  # noqa: E402
 from servers.minio import Minio, run_minio  # noqa: E402
+from servers.mock import make_authority  # noqa: E402
 from support.catalog_fixtures import catalog, catalog_port  # noqa: E402, F401
 from support.cloud import hide_cloud_configuration  # noqa: E402
 from support.program import Program  # noqa: E402
@@ -93,6 +95,11 @@ def azurite(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Azurite]:
 def hdfs(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Hdfs]:
     with run_hdfs(tmp_path_factory.mktemp("hdfs")) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory: pytest.TempPathFactory) -> tuple[str, ssl.SSLContext]:
+    return make_authority(tmp_path_factory.mktemp("tls"))
 
 
 @pytest.fixture

@@ -9,8 +9,6 @@ import select
 import signal
 import socket
 import socketserver
-import ssl
-import subprocess
 import threading
 import time
 from dataclasses import replace
@@ -400,21 +398,6 @@ def test_a_server_that_ignores_ranges_is_not_believed(cloud):
     cloud.bucket.put("t/_delta_log/00000000000000000001.json", b'{"commitInfo":{}}\n' * 1000)
     cloud.intercept = lambda request: cloud.bucket(replace(request, headers={})) if request.method == "GET" else None
     assert "has more than the range that was asked for" in cloud.error()
-
-
-@pytest.fixture(scope="module")
-def authority(tmp_path_factory):
-    """The file of a private authority, and a server's context with a certificate of it for 127.0.0.1."""
-    folder = tmp_path_factory.mktemp("tls")
-    make = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "2"]
-    for more in (
-        "-subj /CN=made-up -keyout ca.key -out ca.pem",
-        "-subj /CN=server -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1",
-    ):
-        subprocess.run([*make, *more.split()], cwd=folder, check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(folder / "cert.pem", folder / "key.pem")
-    return str(folder / "ca.pem"), context
 
 
 @pytest.mark.parametrize("setting", ["ca_file", "AWS_CA_BUNDLE", "SSL_CERT_FILE"])

@@ -6,6 +6,7 @@ from servers.mock import serving
 from servers.proxy import FAULTS, Unreliable
 from servers.store import hadoop_file, iceberg_rows
 from support.conformance import conformance
+from support.program import finish
 from support.readers import delta_rs, rows_of
 from support.tables import APPENDERS, sample
 from support.targets import commit_count
@@ -66,8 +67,32 @@ def test_every_commit_arrives_once(sync, store, tmp_path, tally, source, targets
             run = sync(table, targets, "--sourceformat", source, *flags)
             assert [target["commits"] for target in run.table["targets"]] == [1] * len(targets.split(","))
         assert {target["status"] for target in sync(table, targets, *flags).table["targets"]} == {"up-to-date"}
+        sync.beside("xt-verify").run(table, "--targets", targets, "--deep", *flags)
     copy = assert_targets_hold(sync, store, table, targets, rows_of(sample(0, 4 * commits)), tmp_path)
     assert len(list(copy.glob("metadata/v*.metadata.json"))) == commit_count("HUDI", copy) == commits
     assert not list(copy.rglob("*.tmp")) and not list(copy.glob("_xtkit/*/staging/*"))
     assert unreliable.faults.keys() == (set(FAULTS) if faulty else set())
     tally["requests spoilt by the proxy"] += unreliable.faults.total()
+
+
+@pytest.mark.parametrize("store", ["gcs", "azurite", "hdfs"], indirect=True)  # test_s3.py has a race beside a writer
+def test_syncs_that_race_commit_once(sync, store, tmp_path):
+    local, table, commits, flags = tmp_path / "t", store.new_folder(), 2, hadoop_file(tmp_path, store.options)
+    for number in range(commits):
+        APPENDERS["DELTA"](local, sample(4 * number, 4 * number + 4), ["city"])
+        store.upload(local, table)
+        arguments = ("--basepath", table, "--sourceformat", "DELTA", "--targets", "ICEBERG,HUDI", *flags)
+        for racer in [sync.start(*arguments) for _ in range(8)]:
+            finish(racer)
+    copy = assert_targets_hold(sync, store, table, "ICEBERG", rows_of(sample(0, 4 * commits)), tmp_path)
+    assert len(list(copy.glob("metadata/v*.metadata.json"))) == commit_count("HUDI", copy) == commits
+    assert not list(copy.rglob("*.tmp")) and not list(copy.glob("_xtkit/*/staging/*"))
+
+
+@pytest.mark.parametrize("store", ["minio", "gcs", "azurite"], indirect=True)
+def test_nothing_new_takes_six_requests_for_each_format(sync, store, delta, tmp_path):
+    table, flags = store.new_folder(), hadoop_file(tmp_path, store.options)
+    store.upload(delta, table)
+    sync(table, "ICEBERG,HUDI", *flags)
+    requests = sync(table, "ICEBERG,HUDI", *flags).table["requests"]
+    assert requests <= 6 * 3

@@ -47,7 +47,7 @@ class Azurite(Store):
         query = urlencode({"restype": "container", "comp": "list", "include": "metadata", "prefix": prefix})
         page = ElementTree.fromstring(send("GET", f"{self.endpoint}/{CONTAINER}?{query}&{account_sas()}"))
         assert not page.findtext("NextMarker")
-        keys = [blob.findtext("Name", "") for blob in page.iter("Blob") if not blob.findtext("Metadata/hdi_isfolder")]
+        keys = [blob.findtext("Name", "") for blob in page.iter("Blob") if blob.find("Metadata/*") is None]
         return {key.removeprefix(prefix): send("GET", self._blob(key)) for key in keys}
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import string
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -57,15 +58,19 @@ class Hdfs(Store):
     def ask(self, method: str, location: str, operation: str, **parameters: object) -> Any:
         return json.loads(send(method, self.address(location, operation, **parameters)) or "null")
 
+    def _datanode(self, method: str, location: str, operation: str, **parameters: object) -> str:
+        url: str = self.ask(method, location, operation, noredirect="true", **parameters)["Location"]
+        return quote(url, safe=string.punctuation)  # Hadoop leaves letters outside ASCII as they are
+
     def put(self, location: str, content: bytes) -> None:
-        send("PUT", self.ask("PUT", location, "CREATE", overwrite="true", noredirect="true")["Location"], content)
+        send("PUT", self._datanode("PUT", location, "CREATE", overwrite="true"), content)
 
     def files(self, folder: str) -> dict[str, bytes]:
         found = {}
         for status in self.ask("GET", folder, "LISTSTATUS")["FileStatuses"]["FileStatus"]:
             name = status["pathSuffix"]
             if status["type"] == "FILE":
-                found[name] = send("GET", self.address(f"{folder}/{name}", "OPEN"))
+                found[name] = send("GET", self._datanode("GET", f"{folder}/{name}", "OPEN"))
             else:
                 found |= {f"{name}/{path}": content for path, content in self.files(f"{folder}/{name}").items()}
         return found

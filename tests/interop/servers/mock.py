@@ -4,9 +4,11 @@ import contextlib
 import json
 import socketserver
 import ssl
+import subprocess
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 
@@ -110,3 +112,16 @@ def serving(answer: Answer, tls: ssl.SSLContext | None = None) -> Iterator[Mock]
         finally:
             server.shutdown()
             thread.join()
+
+
+def make_authority(folder: Path) -> tuple[str, ssl.SSLContext]:
+    """The file of a private authority, and a server's context with a certificate of it for 127.0.0.1."""
+    make = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "2"]
+    for more in (
+        "-subj /CN=made-up -keyout ca.key -out ca.pem",
+        "-subj /CN=server -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1",
+    ):
+        subprocess.run([*make, *more.split()], cwd=folder, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "cert.pem", folder / "key.pem")
+    return str(folder / "ca.pem"), context
