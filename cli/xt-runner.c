@@ -8,7 +8,10 @@ struct XtRunner {
     XtConsole *console;
     XtRunnerFunc on_done;
     gpointer data;
-    GThreadPool *workers;
+    /* Not a GThreadPool, whose threads cannot be joined: one that ends while the process exits races with the clean-up
+     * of a plugin's libraries, such as OpenSSL's. */
+    GPtrArray *workers;
+    GAsyncQueue *tasks; /* the runner itself stands for the end */
     GMainContext *events;
     int signal;
     gint stopped;     /* atomic */
@@ -78,7 +81,7 @@ static gboolean hand_back(gpointer data)
     return G_SOURCE_REMOVE;
 }
 
-static void work(gpointer data, gpointer unused)
+static void work(gpointer data)
 {
     Task *task = data;
     XtRunner *runner = task->runner;
@@ -88,6 +91,15 @@ static void work(gpointer data, gpointer unused)
     if (g_atomic_int_get(&runner->stopped) && task->result && runner->errand->has_failed(task->result))
         g_clear_pointer(&task->result, runner->errand->free_result);
     attach(runner, g_idle_source_new(), hand_back, task);
+}
+
+static gpointer take_tasks(gpointer data)
+{
+    XtRunner *runner = data;
+
+    for (gpointer task; (task = g_async_queue_pop(runner->tasks)) != runner;)
+        work(task);
+    return NULL;
 }
 
 /* Removing the source gives SIGINT its default action back. */
@@ -117,7 +129,8 @@ XtRunner *xt_runner_new(const XtErrand *errand, XtContext *context, XtConsole *c
 
     *runner = (XtRunner){ .errand = errand, .context = context, .console = console, .on_done = on_done, .data = data };
     runner->events = g_main_context_new();
-    runner->workers = g_thread_pool_new(work, NULL, (gint)xt_context_threads(context), FALSE, NULL);
+    runner->workers = g_ptr_array_new();
+    runner->tasks = g_async_queue_new();
     attach(runner, g_unix_signal_source_new(SIGINT), on_sigint, runner);
     attach(runner, g_unix_signal_source_new(SIGTERM), on_sigterm, runner);
     return runner;
@@ -129,7 +142,15 @@ void xt_runner_start(XtRunner *runner, XtDataset *dataset, gboolean labelled, gp
 
     *task = (Task){ runner, xt_dataset_ref(dataset), labelled ? dataset->label : NULL, tag };
     g_atomic_int_inc(&runner->outstanding);
-    g_thread_pool_push(runner->workers, task, NULL);
+    g_async_queue_push(runner->tasks, task);
+    if (runner->workers->len <
+        MIN(xt_context_threads(runner->context), (guint)g_atomic_int_get(&runner->outstanding))) {
+        GThread *worker = runner->workers->len == 0 ? g_thread_new("xt-runner", take_tasks, runner)
+                                                    : g_thread_try_new("xt-runner", take_tasks, runner, NULL);
+
+        if (worker)
+            g_ptr_array_add(runner->workers, worker);
+    }
 }
 
 void xt_runner_drain(XtRunner *runner)
@@ -167,7 +188,12 @@ void xt_runner_stop(XtRunner *runner)
 
 void xt_runner_free(XtRunner *runner)
 {
-    g_thread_pool_free(runner->workers, FALSE, TRUE);
+    for (guint i = 0; i < runner->workers->len; i++)
+        g_async_queue_push(runner->tasks, runner);
+    for (guint i = 0; i < runner->workers->len; i++)
+        g_thread_join(runner->workers->pdata[i]);
+    g_ptr_array_unref(runner->workers);
+    g_async_queue_unref(runner->tasks);
     g_main_context_unref(runner->events);
     g_free(runner);
 }
