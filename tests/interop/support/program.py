@@ -17,7 +17,8 @@ TIMEOUT_SECONDS = 300
 # A sanitizer's own status is 1, which a test of bad input would take for the right answer.
 SANITIZER_STATUS = 86
 SANITIZER_OPTIONS = {
-    "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+    # The leak check guesses where a plugin's thread-local data lies, and now and then crashes on a wrong guess.
+    "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:intercept_tls_get_addr=0",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:print_stacktrace=1",
     "G_DEBUG": "fatal-warnings",
     "G_SLICE": "always-malloc",
