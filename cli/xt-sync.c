@@ -56,8 +56,10 @@ static XtExit run(XtInvocation *invocation)
     g_auto(XtRoster) roster = { .flags = &arguments->settings, .context = context, .console = console };
     g_autoptr(GError) error = NULL;
 
-    if (invocation->mistake || !xt_roster_load(&roster, &error))
-        return reject(report, error ? error : invocation->mistake);
+    if (invocation->mistake)
+        return reject(report, invocation->mistake);
+    if (!xt_roster_load(&roster, &error))
+        return reject(report, error);
     if (arguments->interval)
         return xt_continuous_run(&roster, arguments->interval, report);
     return sync_once(&roster, report, &invocation->stopped_by);

@@ -67,10 +67,10 @@ static gboolean compare_place(const XtLedgerEntry *source, const XtLedgerEntry *
 
     if (source && target && compare_entries(comparison, source, target))
         return TRUE;
-    if (!target && !is_repeat)
+    if (source && !target && !is_repeat)
         xt_findings_add(comparison->findings, XT_FAULT_MISSING_FILE, source->file.path.text, NULL,
                         "only the source lists it");
-    if (!source && !is_repeat)
+    if (target && !source && !is_repeat)
         xt_findings_add(comparison->findings, XT_FAULT_EXTRA_FILE, target->file.path.text, NULL,
                         "the source does not list it");
     suspect(comparison, source, FALSE);
