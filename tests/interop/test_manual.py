@@ -29,9 +29,7 @@ def steady(text):
 
 
 def test_both_programs_have_transcripts():
-    assert {"xt-verify.md", "xt-inspect.md"} & {page.name for page in ROOT.glob("docs/*.md")} <= {
-        page.name for page in PAGES
-    }
+    assert {"xt-verify.md", "xt-inspect.md"} <= {page.name for page in PAGES}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
