@@ -54,11 +54,13 @@ class Azure(Guard):
         return request.form == common | {"client_secret": CLIENT_SECRET} and "client"
 
     def _managed(self, request):
-        query, end = request.query, {"expires_on": str(int(time.time() + self.lifetime + 1))}
+        now = time.time()
+        query, end = request.query, {"expires_on": str(int(now) + self.lifetime + 1)}
         which = "".join(f"-{name}={query[name]}" for name in query.keys() - {"api-version", "resource"})
         if request.path == "/agent":
             allowed = request.headers.get("x-identity-header") == f"{SECRET}-agent"
             owner, allowed = "agent", allowed and query["api-version"] == "2019-08-01"
+            self.rounding = 1 - now % 1
         else:
             owner, allowed = (
                 "machine",

@@ -25,6 +25,7 @@ class Guard:
     def __init__(self, sync: Program, store: Store, source: Path) -> None:
         self.store, self.table, self.home = store, store.new_folder(), source.parent
         self.lifetime = 3600  # as it is announced
+        self.rounding = 0.0  # what the last token got beyond that, where its end is told in whole seconds
         self.issued = {f"{SECRET}-given"}  # the valid tokens
         self.used: list[str] = []  # whose token each admitted request had
         self.refusals = 0
@@ -87,7 +88,7 @@ class Guard:
 
         def age(request: Request) -> None:
             if len(self.used) == 1:
-                time.sleep(0.6 * self.lifetime)
+                time.sleep(0.6 * (self.lifetime + self.rounding))
                 self.lifetime = 3600
 
         self.lifetime, self.intercept = 1, age
