@@ -19,11 +19,11 @@ static gint64 seconds_of(JsonObject *reply, const char *name)
 XtCredential *xt_oauth_fetch(XtHttp *http, const XtHttpCaller *caller, const XtHttpRequest *request, const char *source,
                              GError **error)
 {
-    const gint64 now = g_get_real_time() / G_USEC_PER_SEC;
     g_autofree char *text = xt_http_fetch(http, caller, request, error);
     g_autoptr(JsonObject) reply = text ? xt_json_parse_object(xt_view_of(text), NULL) : NULL;
     const char *token = xt_json_get_string(reply, "access_token", "");
     gint64 life = seconds_of(reply, "expires_in"), end = seconds_of(reply, "expires_on");
+    const gint64 now = g_get_real_time();
     XtCredential *credential;
 
     if (!*token) {
@@ -32,11 +32,12 @@ XtCredential *xt_oauth_fetch(XtHttp *http, const XtHttpCaller *caller, const XtH
                     XT_VIEW_ARGS(xt_buffer_view(&request->origin)));
         return NULL;
     }
-    if (life <= 0 && end > 0)
-        life = MAX(end - now, 1);
     credential = xt_credential_new(source, NULL, NULL, token);
     if (life > 0)
-        credential->expires_us = g_get_real_time() + MIN(life, LONGEST_LIFE_SECONDS) * G_USEC_PER_SEC;
+        credential->expires_us = now + MIN(life, LONGEST_LIFE_SECONDS) * G_USEC_PER_SEC;
+    else if (end > 0)
+        credential->expires_us =
+            MAX(MIN(end, now / G_USEC_PER_SEC + LONGEST_LIFE_SECONDS) * G_USEC_PER_SEC, now + G_USEC_PER_SEC);
     return credential;
 }
 
