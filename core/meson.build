@@ -52,6 +52,7 @@ core_sources = files(
   'store/xt-local-store.c',
   'store/xt-location.c',
   'store/xt-overview.c',
+  'store/xt-real-name.c',
   'store/xt-store-cache.c',
   'sync/xt-detect.c',
   'sync/xt-difference.c',

@@ -12,6 +12,12 @@ XT_API XtContext *xt_context_new(guint threads);
 XT_API guint xt_context_threads(const XtContext *context);
 /* Makes every sync of this context fail soon with XT_ERROR_CANCELLED. Safe in a signal handler. */
 XT_API void xt_context_cancel(XtContext *context);
+/* Confines @context: once it has a prefix, its calls touch only what lies at or below one, after links are followed.
+ * That holds for what a table's metadata points to as well. Call this before any other use of @context. */
+XT_API gboolean xt_context_allow(XtContext *context, const char *prefix, GError **error) XT_CHECKED;
+/* Returns: (transfer full): the one name of a path or URL, whatever links or schemes lead there.
+ * Fails with XT_ERROR_FORBIDDEN outside the allowed prefixes. */
+XT_API char *xt_context_resolve(XtContext *context, const char *path, GError **error);
 XT_API void xt_context_free(XtContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtContext, xt_context_free)
 
@@ -114,6 +120,7 @@ typedef struct {
     guint64 requests, bytes_sent, bytes_received; /* to and from remote stores */
     GPtrArray *registrations;                     /* of XtRegistration; they count for @status too */
     XtVerification *verification;                 /* with the option "verify". Any fault makes @status a failure */
+    gboolean forbidden;                           /* it failed at a location outside those of xt_context_allow() */
 } XtResult;
 
 /* Brings every target of @request up to date with its source. @on_event may be NULL.

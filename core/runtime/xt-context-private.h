@@ -8,6 +8,7 @@ struct XtContext {
     guint threads;
     gint cancelled; /* atomic */
     XtPool *pool;
+    GPtrArray *allowed; /* real names; empty if everything is */
     XtStore local_store;
     GHashTable *stores;          /* other schemes to XtStore */
     XtStoreCache *remote_stores; /* those of plugins, for any other scheme */
@@ -16,4 +17,6 @@ struct XtContext {
     XtPool *io_pool; /* made when a store first asks for more requests than there are threads */
 };
 
+/* Fails with XT_ERROR_FORBIDDEN. */
+gboolean xt_context_admits(const XtContext *context, const char *location, GError **error) XT_CHECKED;
 XtPool *xt_context_io_pool(XtContext *context, guint width);

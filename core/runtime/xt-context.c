@@ -3,6 +3,7 @@
 #include "xt-config.h"
 #include "xt-job-private.h"
 #include "xt-local-store.h"
+#include "xt-real-name.h"
 #include "xt-request.h"
 
 const char *xt_version(void)
@@ -16,6 +17,7 @@ XtContext *xt_context_new(guint threads)
 
     context->threads = threads ? threads : g_get_num_processors();
     context->pool = xt_pool_new(context->threads - 1);
+    context->allowed = g_ptr_array_new_with_free_func(g_free);
     context->local_store.ops = &xt_local_store_ops;
     context->stores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     context->remote_stores = xt_store_cache_new();
@@ -31,6 +33,35 @@ guint xt_context_threads(const XtContext *context)
 void xt_context_cancel(XtContext *context)
 {
     g_atomic_int_set(&context->cancelled, TRUE);
+}
+
+gboolean xt_context_allow(XtContext *context, const char *prefix, GError **error)
+{
+    g_autofree char *location = xt_request_resolve_path(prefix, error);
+    char *real = location ? xt_real_name(location) : NULL;
+
+    if (!real)
+        return location && xt_fail(error, XT_ERROR_USAGE, "%s has a link that leads nowhere", location);
+    g_ptr_array_add(context->allowed, real);
+    return TRUE;
+}
+
+gboolean xt_context_admits(const XtContext *context, const char *location, GError **error)
+{
+    return context->allowed->len == 0 || xt_really_within(location, context->allowed) ||
+           xt_fail(error, XT_ERROR_FORBIDDEN, "%s leads outside the allowed locations; add its place with --allow",
+                   location);
+}
+
+char *xt_context_resolve(XtContext *context, const char *path, GError **error)
+{
+    g_autofree char *location = xt_request_resolve_path(path, error);
+    char *real;
+
+    if (!location || !xt_context_admits(context, location, error))
+        return NULL;
+    real = xt_real_name(location);
+    return real ? real : g_steal_pointer(&location);
 }
 
 XtPool *xt_context_io_pool(XtContext *context, guint width)
@@ -67,6 +98,7 @@ void xt_context_free(XtContext *context)
         return;
     xt_pool_free(context->pool);
     xt_pool_free(context->io_pool);
+    g_ptr_array_unref(context->allowed);
     g_hash_table_unref(context->stores);
     xt_store_cache_free(context->remote_stores);
     g_mutex_clear(&context->lock);

@@ -23,7 +23,9 @@ void xt_job_traffic(const XtJob *job, guint64 *requests, guint64 *sent, guint64 
 GHashTable *xt_job_storage_properties(XtJob *job, GError **error);
 /* From now on, the store of @location also gets @properties, which win over the user's. */
 void xt_job_add_storage_properties(XtJob *job, const char *location, GHashTable *properties);
-/* Also fails if the job is cancelled. */
+/* Whether it has asked for a location outside those of xt_context_allow(). From then on, xt_job_check() fails. */
+gboolean xt_job_has_trespassed(const XtJob *job);
+/* Also fails outside those, and if the job is cancelled. */
 gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GError **error) XT_CHECKED;
 /* While it has one, the job is glancing. Borrows it. Call this when no task runs. */
 void xt_job_set_overview(XtJob *job, XtOverview *overview);

@@ -13,6 +13,7 @@ struct XtJob {
     gint parallel_requests;                     /* atomic: the most that any store in use has asked for */
     gint holds;                                 /* atomic: while there is one, a cancellation waits */
     gsize requests, bytes_sent, bytes_received; /* atomic */
+    GError *trespass;                           /* atomic: the first. It stays, since some callers overlook a failure */
     XtOverview *overview;
     XtFooterCache *footers;
 
@@ -53,6 +54,7 @@ void xt_job_free(XtJob *job)
     for (guint i = 0; i < job->leases->len; i++)
         xt_store_cache_return(job->context->remote_stores, job->leases->pdata[i]);
     g_ptr_array_unref(job->leases);
+    g_clear_error(&job->trespass);
     xt_footer_cache_free(job->footers);
     g_hash_table_unref(job->stores);
     g_hash_table_unref(job->handed_out);
@@ -184,8 +186,29 @@ gboolean xt_job_check(XtJob *job, GError **error)
 {
     gboolean cancelled =
         g_atomic_int_get(&job->context->cancelled) || (job->request && xt_request_is_cancelled(job->request));
+    const GError *trespass = g_atomic_pointer_get(&job->trespass);
 
-    return !cancelled || g_atomic_int_get(&job->holds) || xt_fail(error, XT_ERROR_CANCELLED, "the sync was cancelled");
+    if ((!cancelled && !trespass) || g_atomic_int_get(&job->holds))
+        return TRUE;
+    return trespass ? xt_fail(error, XT_ERROR_FORBIDDEN, "%s", trespass->message)
+                    : xt_fail(error, XT_ERROR_CANCELLED, "the sync was cancelled");
+}
+
+gboolean xt_job_has_trespassed(const XtJob *job)
+{
+    return g_atomic_pointer_get(&job->trespass) != NULL;
+}
+
+static gboolean admit(XtJob *job, const char *location, GError **error)
+{
+    GError *trespass = NULL;
+
+    if (xt_context_admits(job->context, location, &trespass))
+        return TRUE;
+    g_propagate_error(error, g_error_copy(trespass));
+    if (!g_atomic_pointer_compare_and_exchange(&job->trespass, NULL, trespass))
+        g_error_free(trespass);
+    return FALSE;
 }
 
 void xt_job_hold_cancel(XtJob *job, gboolean hold)
@@ -255,6 +278,8 @@ gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GEr
 {
     const XtStore *found = &job->context->local_store;
 
+    if (!admit(job, location, error))
+        return FALSE;
     if (location[0] != '/') {
         g_autofree char *scheme = g_strndup(location, strcspn(location, ":"));
 

@@ -1,4 +1,4 @@
-#include "xt-location.h"
+#include "xt-location-private.h"
 
 static gboolean is_scheme_character(char c)
 {
@@ -132,8 +132,7 @@ XtView xt_location_folder(XtView location)
     return xt_view_slice(location, 0, len > 1 ? len - 1 : len);
 }
 
-/* Returns: @location from its "://" on, and in @store one name for all the schemes of its store. */
-static XtView split_store(XtView location, XtView *store)
+XtView xt_location_split_store(XtView location, XtView *store)
 {
     static const char *const aliases[][2] = {
         { "s3a", "s3" }, { "s3n", "s3" }, { "abfss", "abfs" }, { "wasbs", "wasb" }, { "swebhdfs", "webhdfs" },
@@ -151,8 +150,8 @@ gboolean xt_location_below(XtView location, XtView folder, XtView *rest)
 {
     XtView store, folder_store;
 
-    location = split_store(location, &store);
-    folder = split_store(folder, &folder_store);
+    location = xt_location_split_store(location, &store);
+    folder = xt_location_split_store(folder, &folder_store);
     if (xt_view_is(folder, "/"))
         folder.len = 0;
     if (!xt_view_equal(store, folder_store) || location.len <= folder.len + 1 || location.text[folder.len] != '/' ||
@@ -167,6 +166,7 @@ gboolean xt_location_equal(const char *a, const char *b)
 {
     XtView a_store, b_store;
 
-    return xt_view_equal(split_store(xt_view_of(a), &a_store), split_store(xt_view_of(b), &b_store)) &&
+    return xt_view_equal(xt_location_split_store(xt_view_of(a), &a_store),
+                         xt_location_split_store(xt_view_of(b), &b_store)) &&
            xt_view_equal(a_store, b_store);
 }

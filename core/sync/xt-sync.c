@@ -222,5 +222,6 @@ XtResult *xt_sync(XtContext *context, const XtRequest *request, XtEventFunc on_e
     xt_job_traffic(job, &result->requests, &result->bytes_sent, &result->bytes_received);
     result->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     xt_result_conclude(result, xt_request_is(request, "strict", "true"));
+    result->forbidden = result->status > XT_STATUS_UP_TO_DATE && xt_job_has_trespassed(job);
     return result;
 }

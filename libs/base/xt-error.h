@@ -19,6 +19,7 @@ typedef enum {
     XT_ERROR_REPLAN,          /* a shortcut does not hold for this commit; the core takes the long way */
     XT_ERROR_NO_PLUGIN,       /* a plugin is missing or will not load */
     XT_ERROR_CANCELLED,       /* the caller asked to stop */
+    XT_ERROR_FORBIDDEN,       /* a location is outside those of xt_context_allow() */
 } XtError;
 
 /* Sets @error and evaluates to FALSE: `return xt_fail(error, XT_ERROR_CORRUPT, "block %u is cut short", n);` */
