@@ -47,4 +47,7 @@ typedef struct {
     /* Such a file in the format's own terms, with bounds and binary rows decoded: first an object whose "kind" says
      * what the file is, with any header, and then one for each record. */
     gboolean (*dump)(XtJob *job, const char *location, XtJsonFunc func, gpointer data, GError **error);
+    /* For the newest version. @path: (out): the file or folder at which engines open it. @schema: (out) (nullable): its
+     * schema in the format's own JSON. The caller frees both. */
+    void (*native)(const XtSnapshot *snapshot, char **path, char **schema);
 } XtInsightOps;

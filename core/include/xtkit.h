@@ -121,6 +121,7 @@ typedef struct {
     GPtrArray *registrations;                     /* of XtRegistration; they count for @status too */
     XtVerification *verification;                 /* with the option "verify". Any fault makes @status a failure */
     gboolean forbidden;                           /* it failed at a location outside those of xt_context_allow() */
+    gboolean absent;                              /* it failed because no such table is there */
 } XtResult;
 
 /* Brings every target of @request up to date with its source. @on_event may be NULL.
@@ -206,6 +207,7 @@ typedef gboolean (*XtRecordFunc)(const char *json, gpointer data);
  *   files       live file, in no order                        format, at, partition, with-stats
  *   diff        change of the schema, then of a file          format, from, at, partition
  *   manifests   file that lists data files                    format, at
+ *   native      table: metadata's "path", own "schema"    format
  *   dump        record of the metadata file at "basepath"     format
  *   check       target format, then size class of files       targets
  *   plugins     plugin; the request may be empty

@@ -15,6 +15,27 @@ static gboolean inspect_manifests(XtEnquiry *enquiry, GError **error)
     return format && format->insight.manifests(snapshot, xt_enquiry_pass_on, enquiry, error);
 }
 
+static gboolean inspect_native(XtEnquiry *enquiry, GError **error)
+{
+    g_autoptr(XtSnapshot) snapshot =
+        xt_enquiry_open(enquiry, error) ? xt_snapshot_load(enquiry->source, enquiry->source->token, error) : NULL;
+    const XtFormat *format = snapshot ? xt_source_format(snapshot->source) : NULL;
+    g_autofree char *path = NULL, *schema = NULL;
+    g_auto(XtBuffer) record = { 0 };
+    XtJsonWriter json = xt_json_writer(&record);
+
+    if (!format)
+        return FALSE;
+    if (format->insight.native)
+        format->insight.native(snapshot, &path, &schema);
+    xt_json_begin_object(&json);
+    xt_json_member_string(&json, "path", path ? path : snapshot->source->root);
+    xt_json_member_string(&json, "schema", schema);
+    xt_json_end_object(&json);
+    xt_json_end_line(&json);
+    return xt_enquiry_send(enquiry, &record, error);
+}
+
 static GBytes *read_start(XtJob *job, const char *location, GError **error)
 {
     g_autoptr(XtInput) input = NULL;
@@ -93,7 +114,7 @@ static gboolean answer(XtEnquiry *enquiry, const char *subject, GError **error)
         { "overview", xt_inspect_overview },     { "history", xt_inspect_history }, { "schema", xt_inspect_schema },
         { "partitions", xt_inspect_partitions }, { "files", xt_inspect_files },     { "diff", xt_inspect_diff },
         { "manifests", inspect_manifests },      { "dump", inspect_dump },          { "check", xt_inspect_check },
-        { "plugins", inspect_plugins },
+        { "plugins", inspect_plugins },          { "native", inspect_native },
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(subjects); i++)

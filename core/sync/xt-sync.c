@@ -84,6 +84,7 @@ static void run_round(Sync *sync, GPtrArray *lanes, char **newest)
         /* Without a source, what is wrong with a target is beside the point. */
         for (guint i = 0; i < lanes->len; i++)
             xt_lane_revive(lanes->pdata[i]);
+        sync->result->absent = xt_error_is(error, XT_ERROR_NOT_FOUND);
         xt_lanes_fail(lanes, error);
         return;
     }
@@ -154,6 +155,7 @@ static gboolean find_table(Sync *sync, GError **error)
             xt_result_add_target(result, *format);
     if (site->format && !result->source_format)
         result->source_format = g_strdup(site->format->format);
+    result->absent = !found && xt_error_is(*error, XT_ERROR_NOT_FOUND);
     if (!found)
         return FALSE;
     if (!result->base_path)

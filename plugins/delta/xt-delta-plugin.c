@@ -8,6 +8,7 @@ static const XtInsightOps insight_ops = {
     .manifests = xt_delta_manifests,
     .knows_file = xt_delta_knows_file,
     .dump = xt_delta_dump,
+    .native = xt_delta_native,
 };
 
 const XtPlugin xt_plugin = {

@@ -4,6 +4,7 @@
 
 #include "xt-delta-changes.h"
 #include "xt-delta-head.h"
+#include "xt-delta-insight.h"
 #include "xt-delta-plugin.h"
 #include "xt-delta-protocol.h"
 #include "xt-delta-replay.h"
@@ -224,6 +225,14 @@ static void unload(XtSnapshot *snapshot)
     xt_delta_table_free(self->table);
     xt_delta_head_clear(&self->head);
     g_free(self);
+}
+
+void xt_delta_native(const XtSnapshot *snapshot, char **path, char **schema)
+{
+    const Snapshot *self = snapshot->data;
+
+    *path = xt_location_join(snapshot->source->root, XT_DELTA_LOG_FOLDER);
+    *schema = g_strdup(xt_json_get_string(self->head.metadata, "schemaString", NULL));
 }
 
 static XtDeltaScan scan_of(const XtSnapshot *snapshot, XtScan *scan)

@@ -10,6 +10,7 @@ static const XtInsightOps insight_ops = {
     .manifests = xt_hudi_manifests,
     .knows_file = xt_hudi_knows_file,
     .dump = xt_hudi_dump,
+    .native = xt_hudi_native,
 };
 
 const XtPlugin xt_plugin = {

@@ -176,3 +176,14 @@ gboolean xt_iceberg_manifests(XtSnapshot *snapshot, XtJsonFunc func, gpointer da
     }
     return TRUE;
 }
+
+void xt_iceberg_native(const XtSnapshot *snapshot, char **path, char **schema)
+{
+    const XtIcebergMetadata *metadata = xt_iceberg_source_metadata(snapshot->source);
+    g_auto(XtBuffer) text = { 0 };
+    XtJsonWriter json = xt_json_writer(&text);
+
+    xt_json_write_object(&json, xt_iceberg_metadata_schema(metadata, metadata->schema_id));
+    *path = g_strdup(metadata->location);
+    *schema = xt_buffer_steal_text(&text);
+}

@@ -7,3 +7,4 @@ XT_CHECKED gboolean xt_iceberg_versions(XtSource *source, XtHistoryFlags flags, 
 XT_CHECKED gboolean xt_iceberg_manifests(XtSnapshot *snapshot, XtJsonFunc func, gpointer data, GError **error);
 gboolean xt_iceberg_knows_file(const char *location, XtView start);
 XT_CHECKED gboolean xt_iceberg_dump(XtJob *job, const char *location, XtJsonFunc func, gpointer data, GError **error);
+void xt_iceberg_native(const XtSnapshot *snapshot, char **path, char **schema);

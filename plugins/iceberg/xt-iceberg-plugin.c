@@ -9,6 +9,7 @@ static const XtInsightOps insight_ops = {
     .manifests = xt_iceberg_manifests,
     .knows_file = xt_iceberg_knows_file,
     .dump = xt_iceberg_dump,
+    .native = xt_iceberg_native,
 };
 
 XT_API const XtPlugin xt_plugin = {

@@ -200,3 +200,9 @@ gboolean xt_hudi_manifests(XtSnapshot *loaded, XtJsonFunc func, gpointer data, G
                          xt_hudi_metadata_open_stats(metadata, &stats, error) &&
                          list_index(table->job, &out, stats, XT_HUDI_STATS_INDEX, error));
 }
+
+void xt_hudi_native(const XtSnapshot *loaded, char **path, char **schema)
+{
+    *path = xt_location_join(loaded->source->root, XT_HUDI_FOLDER);
+    *schema = g_strdup(((const XtHudiSnapshot *)loaded->data)->avro);
+}

@@ -7,3 +7,4 @@ XT_CHECKED gboolean xt_hudi_versions(XtSource *source, XtHistoryFlags flags, XtV
 XT_CHECKED gboolean xt_hudi_manifests(XtSnapshot *loaded, XtJsonFunc func, gpointer data, GError **error);
 gboolean xt_hudi_knows_file(const char *location, XtView start);
 XT_CHECKED gboolean xt_hudi_dump(XtJob *job, const char *location, XtJsonFunc func, gpointer data, GError **error);
+void xt_hudi_native(const XtSnapshot *loaded, char **path, char **schema);

@@ -147,6 +147,7 @@ static gboolean load_table(XtHudiSnapshot *snapshot, XtSnapshot *loaded, GError 
         blame_origin(source, &origin, error);
         return FALSE;
     }
+    snapshot->avro = origin.avro;
     snapshot->table = loaded->table = xt_table_new(schema);
     loaded->table->name = g_strdup(xt_hudi_config_get(config, "hoodie.table.name", NULL));
     add_keys(loaded->table, config);

@@ -9,6 +9,7 @@ typedef struct {
     XtHudiTable *source;
     const XtHudiRevision *version;
     const XtTable *table; /* the core owns it */
+    const char *avro;     /* its schema as Hudi recorded it, or NULL; @source owns it */
     gboolean external;    /* xt_hudi_table_is_external() */
     GStrv unstored;       /* the columns that only folder names hold */
     XtHudiPartitioning *partitioning;
