@@ -7,6 +7,7 @@
 #include "xt-partitions.h"
 #include "xt-pin.h"
 #include "xt-properties.h"
+#include "xt-random.h"
 
 #define MAX_ROUNDS 100
 #define MAX_LOST_ANSWERS 3
@@ -314,6 +315,6 @@ gboolean xt_publish(const XtPublication *publication, GError **error)
             return FALSE;
         }
         xt_job_detail(publication->link->catalog.job, "publishing again: %s", failure->message);
-        g_usleep((gulong)g_random_int_range(0, (gint32)MIN(round * 10000, LONGEST_PAUSE_US)));
+        g_usleep((gulong)(xt_random_fraction() * MIN(round * 10000, LONGEST_PAUSE_US)));
     }
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "xt-location.h"
+#include "xt-random.h"
 
 static gboolean fail_errno(GError **error, const char *action)
 {
@@ -182,7 +183,7 @@ typedef struct {
 
 static void name_temporary(Output *output, const char *folder)
 {
-    g_autofree char *id = g_uuid_string_random();
+    g_autofree char *id = xt_random_uuid();
 
     g_free(output->temporary);
     output->temporary = g_strdup_printf("%s/.xtkit-%s.tmp", folder, id);

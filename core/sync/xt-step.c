@@ -3,6 +3,7 @@
 #include "xt-count.h"
 #include "xt-job-private.h"
 #include "xt-pin.h"
+#include "xt-random.h"
 #include "xt-staging.h"
 
 gboolean xt_lanes_any_alive(const GPtrArray *lanes)
@@ -50,7 +51,7 @@ void xt_step_begin(const XtStep *step, XtLane *lane, gboolean surveying)
         .snapshot = step->snapshot,
         .table = step->snapshot->table,
         .table_name = name_table(lane, source),
-        .id = g_uuid_string_random(),
+        .id = xt_random_uuid(),
         .surveying = surveying,
         .source_recreated = lane->state && !xt_lane_follows(lane, source),
         .force = xt_request_is(lane->request, "force", "true"),

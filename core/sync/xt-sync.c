@@ -1,6 +1,7 @@
 /* The sync of one table: finds its source and targets, and goes round again for each target that loses a race. */
 #include "xt-glance.h"
 #include "xt-job-private.h"
+#include "xt-random.h"
 #include "xt-registry.h"
 #include "xt-result.h"
 #include "xt-route.h"
@@ -121,7 +122,7 @@ static void run_rounds(Sync *sync)
             }
         }
         if (lanes->len > 0)
-            g_usleep((gulong)g_random_int_range(0, (gint32)MIN(round * 2000, LONGEST_PAUSE_US)));
+            g_usleep((gulong)(xt_random_fraction() * MIN(round * 2000, LONGEST_PAUSE_US)));
     }
 }
 

@@ -1,12 +1,13 @@
 #include "xt-avro-writer.h"
 
+#include "xt-random.h"
+
 XtAvroFraming xt_avro_framing(XtCodec codec)
 {
     XtAvroFraming framing = { .codec = codec };
 
     g_assert(xt_avro_codec_name(codec) && codec != XT_CODEC_BZIP2);
-    for (gsize i = 0; i < sizeof framing.sync; i++)
-        framing.sync[i] = (guint8)g_random_int();
+    xt_random_fill(framing.sync, sizeof framing.sync);
     return framing;
 }
 

@@ -1,6 +1,8 @@
 /* Signing, redirects and retries, around single transfers. */
 #include "xt-http-private.h"
 
+#include "xt-random.h"
+
 #define MAX_REDIRECTS 5
 #define FIRST_PAUSE_US (50 * G_TIME_SPAN_MILLISECOND)
 #define MAX_PAUSE_US (10 * G_TIME_SPAN_SECOND)
@@ -25,7 +27,7 @@ gboolean xt_http_back_off(const XtHttpCaller *caller, guint failures, GError **e
 {
     const gint64 most = MIN(FIRST_PAUSE_US << MIN(failures - 1, 16), MAX_PAUSE_US);
 
-    return pause_for(caller, (gint64)((double)most * g_random_double_range(0.5, 1)), error);
+    return pause_for(caller, (gint64)((double)most * (1 + xt_random_fraction()) / 2), error);
 }
 
 static gint64 retry_after_us(const XtHttpReply *reply)

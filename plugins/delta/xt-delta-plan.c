@@ -6,6 +6,7 @@
 #include "xt-delta-target.h"
 #include "xt-json-build.h"
 #include "xt-number.h"
+#include "xt-random.h"
 
 typedef struct {
     const XtSurvey *survey;
@@ -148,7 +149,7 @@ static JsonObject *copy_object(JsonObject *object)
 
 static JsonObject *first_metadata(const XtCommit *commit)
 {
-    g_autofree char *id = g_uuid_string_random();
+    g_autofree char *id = xt_random_uuid();
     JsonObject *metadata = json_object_new(), *format = json_object_new();
 
     json_object_set_string_member(format, "provider", "parquet");

@@ -1,6 +1,7 @@
 /* Put Blob and block uploads. No request discards blocks, so none is sent before the file is whole. Those of a failed
  * upload go with the next write of that name, or after a week. */
 #include "xt-azure.h"
+#include "xt-random.h"
 
 #define BLOCK_BYTES ((gsize)8 << 20)
 
@@ -33,7 +34,7 @@ gboolean xt_azure_put(const XtRemoteCall *call, XtView bytes, XtWriteMode mode, 
 /* Blocks belong to a blob's name and not to an upload, so those of each upload get ids of their own. */
 static gboolean put_blocks(const XtRemoteCall *call, XtView bytes, XtBuffer *list, GError **error)
 {
-    g_autofree char *upload = g_uuid_string_random();
+    g_autofree char *upload = xt_random_uuid();
 
     for (gsize done = 0; done < bytes.len; done += BLOCK_BYTES) {
         g_auto(XtHttpRequest) request = xt_azure_request(call, "PUT", call->key);

@@ -1,5 +1,6 @@
 /* Files of one part are put; larger ones are uploaded, each part while the next one fills. */
 #include "xt-location.h"
+#include "xt-random.h"
 #include "xt-remote-private.h"
 
 #define PART_BYTES ((gsize)8 << 20)
@@ -96,7 +97,7 @@ static XtCondition find_condition(const Output *output, gboolean by_upload, GErr
     XtCondition *condition = &remote->conditions[by_upload];
 
     if (*condition == XT_CONDITION_UNTESTED) {
-        g_autofree char *id = g_uuid_string_random();
+        g_autofree char *id = xt_random_uuid();
         g_autofree char *location =
             g_strdup_printf("%.*s/.xtkit-%s.tmp", XT_VIEW_ARGS(xt_location_folder(xt_view_of(output->location))), id);
         const XtRemoteCall call = xt_remote_call(remote, output->call.job, location, "write in its folder");

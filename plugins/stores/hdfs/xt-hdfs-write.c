@@ -2,6 +2,7 @@
  * cannot be repeated safely and fails on erasure-coded files. */
 #include "xt-hdfs.h"
 #include "xt-json-tree.h"
+#include "xt-random.h"
 #include "xt-remote-settings.h"
 
 /* Deleting the file of a writer that is still alive would only make its rename fail. */
@@ -100,7 +101,7 @@ static gboolean send_bytes(const XtRemoteCall *call, const XtHttpReply *redirect
 static char *write_temporary(const XtRemoteCall *call, const char *prefix, XtView bytes, GError **error)
 {
     for (guint failures = 1;; failures++) {
-        g_autofree char *id = g_uuid_string_random();
+        g_autofree char *id = xt_random_uuid();
         g_autofree char *key = g_strconcat(prefix, XT_HDFS_TEMPORARY_PREFIX, id, XT_HDFS_TEMPORARY_SUFFIX, NULL);
         g_auto(XtHttpRequest) request = xt_hdfs_request("PUT", key, "CREATE");
         g_auto(XtHttpReply) redirect = { 0 }, reply = { 0 };
