@@ -45,6 +45,27 @@ static const char *keep(XtHttp *http, const char *text)
     return text && *text ? g_string_chunk_insert(http->texts, text) : NULL;
 }
 
+/* A libcurl that came in a wheel knows only the bundle of authorities of the system that it was built on.
+ * Returns: this system's, if that one is not here. */
+static const char *find_other_bundle(void)
+{
+    static const char *const bundles[] = {
+        "/etc/ssl/certs/ca-certificates.crt", /* Debian, Ubuntu, Arch */
+        "/etc/pki/tls/certs/ca-bundle.crt",   /* RHEL, Amazon Linux */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+        "/etc/ssl/ca-bundle.pem", /* SUSE */
+        "/etc/ssl/cert.pem",
+    };
+    const char *own = curl_version_info(CURLVERSION_NOW)->cainfo;
+
+    if (!own || g_file_test(own, G_FILE_TEST_EXISTS))
+        return NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(bundles); i++)
+        if (g_file_test(bundles[i], G_FILE_TEST_EXISTS))
+            return bundles[i];
+    return NULL;
+}
+
 XtHttp *xt_http_new(const XtHttpSettings *settings)
 {
     static GOnce started = G_ONCE_INIT;
@@ -64,6 +85,8 @@ XtHttp *xt_http_new(const XtHttpSettings *settings)
     };
     for (gsize i = 0; i < G_N_ELEMENTS(ca_files) && !http->settings.ca_file; i++)
         http->settings.ca_file = keep(http, ca_files[i]);
+    if (!http->settings.ca_file)
+        http->settings.ca_file = find_other_bundle();
     for (gsize i = 0; i < G_N_ELEMENTS(http->shared_locks); i++)
         g_mutex_init(&http->shared_locks[i]);
     g_mutex_init(&http->lock);
