@@ -91,7 +91,11 @@ GBytes *xt_io_read(XtJob *job, const char *location, GError **error)
 
     if (!xt_job_find_store(job, location, &store, error) || !recall(job, location, &(XtEntry){ 0 }, NULL, error))
         return NULL;
-    if (!(content = store.ops->read(store.data, job, location, XT_MAX_DOCUMENT_BYTES, error)))
+    if ((content = xt_overview_content(xt_job_overview(job), location)))
+        return content;
+    if ((content = store.ops->read(store.data, job, location, XT_MAX_DOCUMENT_BYTES, error)))
+        xt_overview_keep(xt_job_overview(job), location, content);
+    else
         name_location(location, error);
     return content;
 }
@@ -149,7 +153,10 @@ guint64 xt_input_size(const XtInput *input)
 
 GBytes *xt_input_read(XtInput *input, guint64 offset, gsize len, GError **error)
 {
+    XtOverview *overview = len == input->size ? xt_job_overview(input->job) : NULL;
+    g_autoptr(GBytes) kept = xt_overview_content(overview, input->location);
     g_autofree guint8 *bytes = NULL;
+    GBytes *content;
 
     if (!xt_job_check(input->job, error))
         return NULL;
@@ -159,12 +166,16 @@ GBytes *xt_input_read(XtInput *input, guint64 offset, gsize len, GError **error)
                 input->location, len, offset, input->size);
         return NULL;
     }
+    if (kept && g_bytes_get_size(kept) == len)
+        return g_steal_pointer(&kept);
     bytes = g_malloc(MAX(len, 1));
     if (len > 0 && !input->ops->read_input(input->handle, offset, bytes, len, error)) {
         name_location(input->location, error);
         return NULL;
     }
-    return g_bytes_new_take(g_steal_pointer(&bytes), len);
+    content = g_bytes_new_take(g_steal_pointer(&bytes), len);
+    xt_overview_keep(overview, input->location, content);
+    return content;
 }
 
 GBytes *xt_input_read_func(gpointer input, guint64 offset, gsize len, GError **error)

@@ -3,23 +3,29 @@
 #include "xt-location.h"
 #include "xt-store.h"
 
+#define MOST_KEPT_BYTES ((gsize)4 << 20)
+
 struct XtOverview {
     GMutex lock;
     GHashTable *listings; /* by folder */
+    GHashTable *contents; /* by location */
+    gsize kept_bytes;
 };
 
 XtOverview *xt_overview_new(void)
 {
-    XtOverview *overview = g_new(XtOverview, 1);
+    XtOverview *overview = g_new0(XtOverview, 1);
 
     g_mutex_init(&overview->lock);
     overview->listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)xt_listing_free);
+    overview->contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     return overview;
 }
 
 void xt_overview_free(XtOverview *overview)
 {
     g_hash_table_unref(overview->listings);
+    g_hash_table_unref(overview->contents);
     g_mutex_clear(&overview->lock);
     g_free(overview);
 }
@@ -39,6 +45,24 @@ gboolean xt_overview_has(XtOverview *overview, const char *folder)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&overview->lock);
 
     return g_hash_table_contains(overview->listings, folder);
+}
+
+void xt_overview_keep(XtOverview *overview, const char *location, GBytes *content)
+{
+    g_autoptr(GMutexLocker) locker = overview ? g_mutex_locker_new(&overview->lock) : NULL;
+
+    if (!locker || g_bytes_get_size(content) > MOST_KEPT_BYTES - overview->kept_bytes)
+        return;
+    overview->kept_bytes += g_bytes_get_size(content);
+    g_hash_table_insert(overview->contents, g_strdup(location), g_bytes_ref(content));
+}
+
+GBytes *xt_overview_content(XtOverview *overview, const char *location)
+{
+    g_autoptr(GMutexLocker) locker = overview ? g_mutex_locker_new(&overview->lock) : NULL;
+    GBytes *content = locker ? g_hash_table_lookup(overview->contents, location) : NULL;
+
+    return content ? g_bytes_ref(content) : NULL;
 }
 
 /* A subfolder that has an entry of its own was not looked into. */

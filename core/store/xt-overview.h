@@ -1,4 +1,5 @@
-/* xt-overview.h: what a glance (xt-glance.h) knows of some remote folders, each from one deep listing. Thread-safe. */
+/* xt-overview.h: what a glance (xt-glance.h) knows of some remote folders, each from one deep listing, and of
+ * the small files that it has read. Thread-safe. */
 #pragma once
 #include "xt-io.h"
 
@@ -18,7 +19,10 @@ typedef enum {
     XT_KNOWN_PRESENT,
 } XtKnown;
 
-/* In both, @overview may be NULL. */
+/* In all of these, @overview may be NULL. */
+void xt_overview_keep(XtOverview *overview, const char *location, GBytes *content);
+/* Returns: (transfer full): the whole file, or NULL if it was not kept. */
+GBytes *xt_overview_content(XtOverview *overview, const char *location);
 XtKnown xt_overview_stat(XtOverview *overview, const char *location, XtEntry *entry);
 /* Returns: FALSE if the folder is not known. */
 gboolean xt_overview_list(XtOverview *overview, const char *folder, const char *after, XtListing *listing);

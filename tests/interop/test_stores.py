@@ -89,10 +89,13 @@ def test_syncs_that_race_commit_once(sync, store, tmp_path):
     assert not list(copy.rglob("*.tmp")) and not list(copy.glob("_xtkit/*/staging/*"))
 
 
-@pytest.mark.parametrize("store", ["minio", "gcs", "azurite"], indirect=True)
-def test_nothing_new_takes_six_requests_for_each_format(sync, store, delta, tmp_path):
+# WebHDFS lists one folder at a time, and redirects each read.
+@pytest.mark.parametrize(
+    ("store", "most"), [("minio", 18), ("gcs", 18), ("azurite", 18), ("hdfs", 26)], indirect=["store"]
+)
+def test_nothing_new_takes_few_requests(sync, store, most, delta, tmp_path):
     table, flags = store.new_folder(), hadoop_file(tmp_path, store.options)
     store.upload(delta, table)
     sync(table, "ICEBERG,HUDI", *flags)
     requests = sync(table, "ICEBERG,HUDI", *flags).table["requests"]
-    assert requests <= 6 * 3
+    assert requests <= most
