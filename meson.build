@@ -2,7 +2,7 @@ project('xtkit', 'c',
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release', 'b_pie=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -11,13 +11,23 @@ add_project_arguments(
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
   cc.get_supported_arguments(
-    '-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',
+    '-fvisibility=hidden', '-fno-semantic-interposition', '-ffunction-sections', '-fdata-sections',
     '-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wformat=2', '-Wvla',
     '-Wno-unused-parameter', '-Wno-missing-field-initializers',
   ),
   language: 'c',
 )
 add_project_link_arguments(cc.get_supported_link_arguments('-Wl,--gc-sections'), language: 'c')
+
+# Hardening. A "plain" build leaves it to the distribution's flags, and sanitizers have checks of their own.
+if get_option('optimization') in ['1', '2', '3', 's'] and get_option('b_sanitize') == 'none'
+  add_project_arguments(
+    '-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2',
+    cc.get_supported_arguments('-fstack-protector-strong', '-fstack-clash-protection', '-fcf-protection'),
+    language: 'c',
+  )
+  add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,relro', '-Wl,-z,now'), language: 'c')
+endif
 
 glib_dep = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 math_dep = cc.find_library('m', required: false)
