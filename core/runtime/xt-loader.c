@@ -62,18 +62,6 @@ static char *find_file(const char *name, GError **error)
     return NULL;
 }
 
-static gboolean check_plugin(const XtPlugin *plugin, XtPluginKind kind, const char *name, const char *path,
-                             GError **error)
-{
-    if (plugin->abi_version != XT_PLUGIN_ABI)
-        return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s is built for plugin interface %u, not %u", path,
-                       plugin->abi_version, XT_PLUGIN_ABI);
-    if (plugin->struct_size < sizeof *plugin || g_strcmp0(plugin->name, name) != 0 ||
-        !(const void *[]){ plugin->source, plugin->store, plugin->catalog }[kind])
-        return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s does not provide that %s", path, kinds[kind].word);
-    return TRUE;
-}
-
 /* dlopen() dies of SIGBUS on a file that was cut short. Linkers put the section headers last, so they show that. */
 static gboolean check_whole(const char *path, GError **error)
 {
@@ -96,32 +84,83 @@ static void copy_ops(void *into, gsize size, const void *ops)
         memcpy(into, ops, MIN(*(const gsize *)ops, size));
 }
 
+/* Returns: the first table that lacks a function which the core calls without asking, or NULL. */
+static const char *find_incomplete(const XtPlugin *plugin, const Loaded *copy)
+{
+    const XtSourceOps *source = &copy->format.source;
+    const XtTargetOps *target = &copy->format.target;
+    const XtInsightOps *insight = &copy->format.insight;
+    const XtStoreOps *store = &copy->store;
+    const XtCatalogOps *catalog = &copy->catalog;
+
+    if (plugin->source && !(source->probe && source->open && source->close && source->load && source->scan))
+        return "XtSourceOps";
+    if (plugin->target && !(target->open && target->close && target->begin && target->plan && target->remove &&
+                            target->add && target->publish && target->end))
+        return "XtTargetOps";
+    if (insight->knows_file && !insight->dump)
+        return "XtInsightOps";
+    if (plugin->cataloging && !copy->format.cataloging.locate)
+        return "XtCatalogingOps";
+    if (plugin->store && !(store->open && store->close && store->stat && store->list && store->read &&
+                           store->open_input && store->read_input && store->close_input && store->open_output &&
+                           store->write_output && store->finish_output && store->close_output && store->remove))
+        return "XtStoreOps";
+    if (plugin->catalog && !(catalog->open && catalog->close && catalog->list && catalog->load && catalog->create &&
+                             catalog->update && catalog->drop))
+        return "XtCatalogOps";
+    return NULL;
+}
+
+/* Fills in the tables of @into, which has its kind. */
+static gboolean adopt(Loaded *into, const XtPlugin *exported, const char *name, const char *path, GError **error)
+{
+    XtPlugin plugin = { 0 };
+    const char *incomplete;
+
+    if (exported->abi_version != XT_PLUGIN_ABI)
+        return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s is built for plugin interface %u, not %u", path,
+                       exported->abi_version, XT_PLUGIN_ABI);
+    memcpy(&plugin, exported, MIN(exported->struct_size, sizeof plugin));
+    if (g_strcmp0(plugin.name, name) != 0 ||
+        !(const void *[]){ plugin.source, plugin.store, plugin.catalog }[into->kind])
+        return xt_fail(error, XT_ERROR_NO_PLUGIN, "%s does not provide that %s", path, kinds[into->kind].word);
+    into->format.has_target = plugin.target != NULL;
+    copy_ops(&into->format.source, sizeof into->format.source, plugin.source);
+    copy_ops(&into->format.target, sizeof into->format.target, plugin.target);
+    copy_ops(&into->format.insight, sizeof into->format.insight, plugin.insight);
+    copy_ops(&into->format.cataloging, sizeof into->format.cataloging, plugin.cataloging);
+    copy_ops(&into->store, sizeof into->store, plugin.store);
+    copy_ops(&into->catalog, sizeof into->catalog, plugin.catalog);
+    incomplete = find_incomplete(&plugin, into);
+    return !incomplete ||
+           xt_fail(error, XT_ERROR_NO_PLUGIN, "the %s of %s lacks a required function", incomplete, path);
+}
+
 static Loaded *open_plugin(XtPluginKind kind, const char *name, const char *path, GError **error)
 {
     GModule *module = g_module_open(path, G_MODULE_BIND_LOCAL);
     const XtPlugin *plugin = NULL;
-    Loaded *result;
+    Loaded result = { kind };
 
     if (!module || !g_module_symbol(module, "xt_plugin", (gpointer *)&plugin) || !plugin)
         xt_fail(error, XT_ERROR_NO_PLUGIN, "%s", g_module_error());
-    if (!plugin || !check_plugin(plugin, kind, name, path, error)) {
+    if (!plugin || !adopt(&result, plugin, name, path, error)) {
         if (module)
             g_module_close(module);
         return NULL;
     }
     g_module_make_resident(module); /* its per-thread state has destructors */
-    result = g_new0(Loaded, 1);
-    result->kind = kind;
-    result->path = g_strdup(path);
-    result->format.format = g_strdup(name);
-    result->format.has_target = plugin->target != NULL;
-    copy_ops(&result->format.source, sizeof result->format.source, plugin->source);
-    copy_ops(&result->format.target, sizeof result->format.target, plugin->target);
-    copy_ops(&result->format.insight, sizeof result->format.insight, plugin->insight);
-    copy_ops(&result->format.cataloging, sizeof result->format.cataloging, plugin->cataloging);
-    copy_ops(&result->store, sizeof result->store, plugin->store);
-    copy_ops(&result->catalog, sizeof result->catalog, plugin->catalog);
-    return result;
+    result.path = g_strdup(path);
+    result.format.format = g_strdup(name);
+    return g_memdup2(&result, sizeof result);
+}
+
+static gboolean is_ours(XtPluginKind kind, const char *name)
+{
+    g_auto(GStrv) ours = g_strsplit(kinds[kind].ours, ",", -1);
+
+    return g_strv_contains((const char *const *)ours, name);
 }
 
 static const Loaded *load(XtPluginKind kind, const char *name, GError **error)
@@ -141,8 +180,10 @@ static const Loaded *load(XtPluginKind kind, const char *name, GError **error)
     path = find_file(file, &cause);
     result = path && check_whole(path, &cause) ? open_plugin(kind, name, path, &cause) : NULL;
     if (cause) {
-        xt_fail(error, XT_ERROR_NO_PLUGIN, "the %s plugin cannot be loaded (%s); install the package xtkit-%s", name,
-                cause->message, lower);
+        g_autofree char *remedy = is_ours(kind, name) ? g_strconcat("install the package xtkit-", lower, NULL)
+                                                      : g_strdup("build it against this release, or remove it");
+
+        xt_fail(error, XT_ERROR_NO_PLUGIN, "the %s plugin cannot be loaded (%s); %s", name, cause->message, remedy);
         return NULL;
     }
     loaded = g_slist_prepend(loaded, result);
