@@ -50,7 +50,6 @@ core_sources = files(
   'store/xt-io.c',
   'store/xt-listing.c',
   'store/xt-local-store.c',
-  'store/xt-location.c',
   'store/xt-overview.c',
   'store/xt-real-name.c',
   'store/xt-store-cache.c',
@@ -89,12 +88,27 @@ core_deps = [
 core_objects = static_library('xtkit-objects', core_sources, include_directories: core_includes, dependencies: core_deps)
 core_lib = shared_library('xtkit',
   link_whole: [core_objects, base_lib],
+  link_args: '-Wl,-Bsymbolic-functions',
   dependencies: core_deps,
   version: meson.project_version(),
   soversion: 0,
   install: true,
 )
-core_dep = declare_dependency(link_with: core_lib, include_directories: 'include', dependencies: base_dep)
+# Its users get a hidden copy of libs/base, so that programs take nothing from the library but what xtkit.h declares.
+core_dep = declare_dependency(link_with: core_lib, include_directories: 'include', dependencies: base_dep,
+  link_whole: base_lib, link_args: '-Wl,--exclude-libs,libxt-base.a')
+
+install_subdir('include', install_dir: get_option('includedir') / 'xtkit', strip_directory: true, install_tag: 'devel')
+install_headers(base_public_headers, roaring_public_headers, subdir: 'xtkit')
+import('pkgconfig').generate(
+  name: 'xtkit',
+  description: 'Makes one set of data files readable as Hudi, Iceberg and Delta',
+  version: meson.project_version(),
+  subdirs: 'xtkit',
+  requires: 'glib-2.0 >= 2.72',
+  libraries: ['-L${libdir}', '-lxtkit'],
+  variables: {'plugindir': '${libdir}' / plugin_folder},
+)
 
 # For unit tests, which also need what the library does not export, such as a job to call a plugin with.
 core_private_dep = declare_dependency(link_with: core_objects, include_directories: core_includes, dependencies: core_deps)

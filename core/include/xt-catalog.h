@@ -32,7 +32,7 @@ XT_API XtCatalogColumn *xt_catalog_entry_add_column(GPtrArray *columns, const ch
 XT_API void xt_catalog_entry_free(XtCatalogEntry *entry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtCatalogEntry, xt_catalog_entry_free)
 /* Returns: (transfer full): the field's type in Hive's notation, or the nearest that Hive has. */
-XT_API char *xt_catalog_type(const XtField *field);
+char *xt_catalog_type(const XtField *field);
 
 /* The core keeps these parameters in the entries that it publishes. A catalog stores them like any other. */
 #define XT_CATALOG_KEY_PREFIX "xtkit.catalog."

@@ -86,4 +86,4 @@ typedef struct {
 } XtFileList;
 
 /* Returns: its rows without the masked ones, or -1 if unknown. */
-XT_API gint64 xt_file_live_rows(const XtFile *file);
+gint64 xt_file_live_rows(const XtFile *file);

@@ -1,7 +1,8 @@
-/* xt-plugin.h: a plugin exports one symbol, `xt_plugin`. This includes all it needs.
+/* xt-plugin.h: a plugin exports one symbol, `xt_plugin`. This includes all it needs but xt-bitmap.h, for masks.
  * A format's is libxt-NAME.so, a store's libxt-store-NAME.so, and a catalog's libxt-catalog-NAME.so. */
 #pragma once
-#include "xt-catalog.h"
+#include "xt-copy.h"
+#include "xt-describe.h"
 #include "xt-digest-set.h"
 #include "xt-folders.h"
 #include "xt-footer.h"
@@ -15,7 +16,7 @@
 
 #define XT_PLUGIN_ABI 1
 
-/* Grows only at the end. */
+/* Grows only at the end; members beyond struct_size count as NULL. */
 typedef struct {
     guint32 abi_version; /* checked first; the loader refuses any other XT_PLUGIN_ABI */
     gsize struct_size;

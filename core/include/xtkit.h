@@ -2,6 +2,8 @@
 #pragma once
 #include "xt-error.h"
 
+G_BEGIN_DECLS
+
 XT_API const char *xt_version(void);
 
 /* Worker threads, loaded plugins and stores, shared by any number of syncs. */
@@ -94,6 +96,7 @@ typedef struct {
     gint64 files_added, files_removed;
     gint64 rows_added, rows_removed; /* live rows of those files; -1: unknown */
     double seconds;
+    gint64 source_time_ms; /* of the source's version that the last of @commits mirrors; 0 if none, or unknown */
 } XtTargetResult;
 
 /* One target's entry in one catalog. */
@@ -215,3 +218,5 @@ typedef gboolean (*XtRecordFunc)(const char *json, gpointer data);
  * "at" and "from" are a version or a time; "partition" is COLUMN=VALUE, or several with slashes between them. */
 XT_API gboolean xt_inspect(XtContext *context, const XtRequest *request, const char *subject, XtRecordFunc on_record,
                            XtEventFunc on_event, gpointer data, GError **error) XT_CHECKED;
+
+G_END_DECLS

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "xt-location-private.h"
+#include "xt-location.h"
 
 static char *real_local_name(const char *path)
 {

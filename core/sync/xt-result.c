@@ -178,6 +178,7 @@ static void write_target(XtJsonWriter *json, const XtTargetResult *target)
     xt_json_member_count(json, "filesRemoved", target->files_removed);
     xt_json_member_count(json, "rowsAdded", target->rows_added);
     xt_json_member_count(json, "rowsRemoved", target->rows_removed);
+    xt_json_member_count(json, "sourceTimeMs", target->source_time_ms ? target->source_time_ms : -1);
     xt_json_member_double(json, "seconds", target->seconds);
     xt_json_end_object(json);
 }

@@ -271,6 +271,7 @@ static void record_commit(XtLane *lane)
     result->files_removed = removed.files;
     result->rows_removed = removed.rows;
     result->commits++;
+    result->source_time_ms = lane->commit->snapshot->time_ms;
     g_free(lane->source_version);
     lane->source_version = g_strdup(lane->commit->snapshot->version);
     result->version_after = lane->dry_run ? result->version_before : lane->target->version + 1;

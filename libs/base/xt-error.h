@@ -2,6 +2,8 @@
 #pragma once
 #include <glib.h>
 
+G_BEGIN_DECLS
+
 #define XT_API __attribute__((visibility("default")))
 #define XT_CHECKED G_GNUC_WARN_UNUSED_RESULT
 
@@ -43,3 +45,5 @@ static inline gboolean xt_error_recode(GError **error, XtError from, XtError to)
         (*error)->code = (gint)to;
     return FALSE;
 }
+
+G_END_DECLS

@@ -6,27 +6,27 @@
 typedef struct XtBitmap XtBitmap;
 
 /* Returns: (transfer full): an empty set. */
-XtBitmap *xt_bitmap_new(void);
+XT_API XtBitmap *xt_bitmap_new(void);
 /* Returns: (transfer full): an equal set that may be changed on its own. */
-XtBitmap *xt_bitmap_copy(const XtBitmap *bitmap);
-XtBitmap *xt_bitmap_ref(XtBitmap *bitmap);
+XT_API XtBitmap *xt_bitmap_copy(const XtBitmap *bitmap);
+XT_API XtBitmap *xt_bitmap_ref(XtBitmap *bitmap);
 /* Accepts NULL. */
-void xt_bitmap_unref(XtBitmap *bitmap);
+XT_API void xt_bitmap_unref(XtBitmap *bitmap);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtBitmap, xt_bitmap_unref)
 
 /* In any order, and fastest when ascending. */
-void xt_bitmap_add(XtBitmap *bitmap, guint64 position);
+XT_API void xt_bitmap_add(XtBitmap *bitmap, guint64 position);
 /* From @start up to, but without, @end. Memory grows with the range, so check one that comes from a file. */
 void xt_bitmap_add_range(XtBitmap *bitmap, guint64 start, guint64 end);
 /* Union and difference, in place. */
-void xt_bitmap_add_all(XtBitmap *bitmap, const XtBitmap *other);
+XT_API void xt_bitmap_add_all(XtBitmap *bitmap, const XtBitmap *other);
 void xt_bitmap_remove_all(XtBitmap *bitmap, const XtBitmap *other);
 
-gboolean xt_bitmap_contains(const XtBitmap *bitmap, guint64 position);
-guint64 xt_bitmap_cardinality(const XtBitmap *bitmap);
+XT_API gboolean xt_bitmap_contains(const XtBitmap *bitmap, guint64 position);
+XT_API guint64 xt_bitmap_cardinality(const XtBitmap *bitmap);
 /* 0 for an empty set. */
-guint64 xt_bitmap_maximum(const XtBitmap *bitmap);
-gboolean xt_bitmap_equal(const XtBitmap *a, const XtBitmap *b);
+XT_API guint64 xt_bitmap_maximum(const XtBitmap *bitmap);
+XT_API gboolean xt_bitmap_equal(const XtBitmap *a, const XtBitmap *b);
 /* Depends on the positions alone, not on how they were added or stored, and is the same in every release. */
 XtDigest xt_bitmap_digest(const XtBitmap *bitmap);
 
@@ -43,4 +43,4 @@ static inline XtBitmapIter xt_bitmap_iter(const XtBitmap *bitmap)
     return (XtBitmapIter){ .bitmap = bitmap };
 }
 
-gboolean xt_bitmap_next(XtBitmapIter *iter, guint64 *position);
+XT_API gboolean xt_bitmap_next(XtBitmapIter *iter, guint64 *position);

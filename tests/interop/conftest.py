@@ -57,6 +57,14 @@ def sync() -> Program:
 
 
 @pytest.fixture(scope="session")
+def build(sync: Program) -> Path:
+    """The build folder of the programs."""
+    if not (sync.path.parent.parent / "build.ninja").exists():
+        pytest.skip("XT_SYNC is not in a build folder")
+    return sync.path.parent.parent
+
+
+@pytest.fixture(scope="session")
 def verify(sync: Program) -> Program:
     return sync.beside("xt-verify")
 

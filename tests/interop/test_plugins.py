@@ -3,10 +3,10 @@
 import os
 import re
 import shutil
-import subprocess
 
 import pytest
 
+from support.installed import install
 from support.program import FAILED, SUCCESS, Program
 from support.readers import read
 from support.tables import write_config
@@ -15,12 +15,8 @@ MAIN_JOB = ["--sourceformat", "HUDI", "--targets", "ICEBERG,DELTA", "--partition
 
 
 @pytest.fixture(scope="module")
-def prefix(sync, tmp_path_factory):
-    build, stage = sync.path.parent.parent, tmp_path_factory.mktemp("stage")
-    if not (build / "build.ninja").exists():
-        pytest.skip("XT_SYNC is not in a build folder")
-    subprocess.run(["meson", "install", "-C", build, "--no-rebuild", "--quiet", "--destdir", stage], check=True)
-    return next(stage.rglob("bin/xt-sync")).parent.parent
+def prefix(build, tmp_path_factory):
+    return install(build, tmp_path_factory.mktemp("stage"))
 
 
 @pytest.fixture

@@ -23,7 +23,9 @@ XT_API XtView xt_location_folder(XtView location);
 /* Returns: whether @location lies below @folder; then @rest (nullable) is its path from there. Schemes that name
  * one store, such as s3 and s3a, count as equal. */
 XT_API gboolean xt_location_below(XtView location, XtView folder, XtView *rest);
-XT_API gboolean xt_location_equal(const char *a, const char *b);
+gboolean xt_location_equal(const char *a, const char *b);
+/* Returns: @location from its "://" on, and in @store one name for all the schemes of its store. */
+XtView xt_location_split_store(XtView location, XtView *store);
 
 static inline gboolean xt_location_is_local(XtView location)
 {

@@ -1,4 +1,4 @@
-#include "xt-location-private.h"
+#include "xt-location.h"
 
 static gboolean is_scheme_character(char c)
 {
