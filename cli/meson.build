@@ -4,6 +4,7 @@ cli_lib = static_library('xt-cli',
   'xt-catalog-file.c',
   'xt-console.c',
   'xt-continuous.c',
+  'xt-crew.c',
   'xt-dataset-file.c',
   'xt-dataset.c',
   'xt-grid.c',
@@ -45,4 +46,9 @@ programs = []
 foreach name : ['xt-inspect', 'xt-sync', 'xt-verify']
   programs += executable(name, name + '.c', dependencies: cli_dep, install: true, install_rpath: program_rpath)
 endforeach
+microhttpd_dep = dependency('libmicrohttpd', version: '>= 0.9.75', required: get_option('serve'), include_type: 'system')
+if microhttpd_dep.found()
+  subdir('serve')
+  programs += executable('xt-serve', 'xt-serve.c', dependencies: serve_dep, install: true, install_rpath: program_rpath)
+endif
 alias_target('programs', programs, plugin_modules)

@@ -33,7 +33,7 @@ static const XtOption *find_option(const char *word, const char **value)
 
 static gboolean is_accepted(const XtOption *option, XtProgram program)
 {
-    return option->key || xt_option_is_for(option, program);
+    return (option->key && program != XT_PROGRAM_SERVE) || xt_option_is_for(option, program);
 }
 
 static gboolean fail_unknown(XtProgram program, const char *word, GError **error)
@@ -41,13 +41,16 @@ static gboolean fail_unknown(XtProgram program, const char *word, GError **error
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
     XtGuess guess = { .typed = name };
 
+    if (word[0] != '-' && program == XT_PROGRAM_SERVE) /* it might be a token */
+        return xt_fail(error, XT_ERROR_USAGE, "an argument has no flag; each prefix needs its own --allow");
     if (word[0] != '-')
         return xt_fail(error, XT_ERROR_USAGE,
                        "unexpected argument '%s'; a table goes after --basepath, and a list has commas but no spaces",
                        word);
     for (const XtOption *option = xt_options; option < xt_options + XT_OPTION_COUNT; option++) {
-        if (is_accepted(option, program))
-            xt_spelling_try(&guess, option->flag, option->flag);
+        if (!is_accepted(option, program))
+            continue;
+        xt_spelling_try(&guess, option->flag, option->flag);
         if (option->key)
             xt_spelling_try(&guess, option->key, option->flag);
     }
@@ -60,8 +63,10 @@ static gboolean set_flag(XtSettings *settings, const XtOption *option, const cha
 {
     XtOptionId id = (XtOptionId)(option - xt_options);
     const char *earlier = settings->values[id];
-    g_autofree char *joined =
-        earlier && option->traits & XT_OPTION_LIST ? g_strconcat(earlier, ",", value, NULL) : NULL;
+    const char *separator = option->traits & XT_OPTION_LIST ? "," : "\n";
+    g_autofree char *joined = earlier && option->traits & (XT_OPTION_LIST | XT_OPTION_REPEATED)
+                                  ? g_strconcat(earlier, separator, value, NULL)
+                                  : NULL;
 
     if (earlier && !joined && option->argument && !(option->traits & XT_OPTION_MAP) && !g_str_equal(earlier, value))
         return xt_fail(error, XT_ERROR_USAGE, "--%s is given twice, as '%s' and '%s'", option->flag, earlier, value);
@@ -115,7 +120,7 @@ static gboolean read_interval(XtArguments *arguments, GError **error)
         !(seconds >= MIN_INTERVAL_SECONDS && seconds <= MAX_INTERVAL_SECONDS))
         return xt_fail(error, XT_ERROR_USAGE, "--continuousModeInterval: '%s' is not a number of seconds from %g to %d",
                        text, MIN_INTERVAL_SECONDS, MAX_INTERVAL_SECONDS);
-    if (xt_settings_is_on(&arguments->settings, XT_OPTION_CONTINUOUS))
+    if (xt_settings_keep_syncing(&arguments->settings))
         arguments->interval = (GTimeSpan)(seconds * G_TIME_SPAN_SECOND);
     else if (text)
         g_ptr_array_add(arguments->warnings, g_strdup("--continuousModeInterval is ignored without --continuousMode"));
@@ -171,7 +176,8 @@ static gboolean check_combination(XtArguments *arguments, GError **error)
                         g_strdup("--convertersConfig is ignored: formats come from plugins, not from Java classes"));
     if (settings->values[XT_OPTION_DATASETCONFIG])
         return check_beside_file(arguments, error);
-    if (settings->program == XT_PROGRAM_INSPECT || settings->values[XT_OPTION_CATALOG_SYNC_CONFIG])
+    if (settings->program == XT_PROGRAM_INSPECT || settings->program == XT_PROGRAM_SERVE ||
+        settings->values[XT_OPTION_CATALOG_SYNC_CONFIG])
         return TRUE;
     if (!settings->values[XT_OPTION_BASEPATH] && !settings->values[XT_OPTION_TABLE])
         return xt_fail(error, XT_ERROR_USAGE,

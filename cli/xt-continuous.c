@@ -1,7 +1,5 @@
 #include "xt-continuous.h"
 
-#include "xt-runner.h"
-
 #define MAX_BACKOFF (5 * G_TIME_SPAN_MINUTE)
 
 /* What a table carries from round to round. */
@@ -15,7 +13,7 @@ typedef struct {
     guint64 due;       /* the first round in which it may start */
 } Table;
 
-typedef struct {
+struct XtContinuous {
     XtRoster *roster;
     XtReport *report;
     XtRunner *runner;
@@ -23,7 +21,7 @@ typedef struct {
     GHashTable *tables; /* by label, and by its count among the datasets with that label */
     guint64 round;
     char *roster_error; /* the one that was last reported */
-} Loop;
+};
 
 static void table_free(gpointer data)
 {
@@ -43,20 +41,14 @@ guint64 xt_continuous_backoff(guint failures, GTimeSpan interval)
 static void on_done(gpointer tag, gconstpointer done, gpointer data)
 {
     const XtResult *result = done;
-    Loop *loop = data;
+    XtContinuous *loop = data;
     Table *table = tag;
     const char *label = table->labelled ? table->dataset->label : NULL;
-    gboolean is_news;
 
     table->running = FALSE;
     if (!result)
         return;
-    is_news = !table->reported || table->failures || !xt_status_is_success(result->status);
-    for (guint i = 0; i < result->targets->len; i++)
-        is_news |= ((const XtTargetResult *)result->targets->pdata[i])->status == XT_STATUS_SYNCED;
-    for (guint i = 0; i < result->registrations->len; i++)
-        is_news |= ((const XtRegistration *)result->registrations->pdata[i])->status == XT_STATUS_SYNCED;
-    if (is_news) {
+    if (!table->reported || table->failures || xt_report_is_news(result)) {
         xt_report_add_table(loop->report, 0, label, result);
         xt_report_finish(loop->report);
     }
@@ -73,7 +65,7 @@ static void on_done(gpointer tag, gconstpointer done, gpointer data)
         xt_runner_stop(loop->runner);
 }
 
-static Table *find_table(Loop *loop, XtDataset *dataset)
+static Table *find_table(XtContinuous *loop, XtDataset *dataset)
 {
     for (guint count = 0;; count++) {
         g_autofree char *key = g_strdup_printf("%u %s", count, dataset->label);
@@ -89,7 +81,7 @@ static Table *find_table(Loop *loop, XtDataset *dataset)
     }
 }
 
-static void start_if_due(Loop *loop, XtDataset *dataset)
+static void start_if_due(XtContinuous *loop, XtDataset *dataset)
 {
     Table *table = find_table(loop, dataset);
 
@@ -104,19 +96,19 @@ static void start_if_due(Loop *loop, XtDataset *dataset)
     if (loop->round < table->due)
         return;
     table->running = TRUE;
-    table->labelled = loop->roster->datasets->len > 1;
+    table->labelled = loop->roster->datasets->len > 1 || loop->roster->flags->program == XT_PROGRAM_SERVE;
     xt_runner_start(loop->runner, table->dataset, table->labelled, table);
 }
 
 static gboolean is_dropped(gpointer key, gpointer value, gpointer data)
 {
     const Table *table = value;
-    const Loop *loop = data;
+    const XtContinuous *loop = data;
 
     return table->listed != loop->round && !table->running;
 }
 
-static void start_round(Loop *loop)
+static void start_round(XtContinuous *loop)
 {
     loop->round++;
     for (guint i = 0; i < loop->roster->datasets->len; i++)
@@ -125,7 +117,7 @@ static void start_round(Loop *loop)
 }
 
 /* @trouble: what is wrong with the roster now, or NULL. Returns: whether that is news. */
-static gboolean tell_once(Loop *loop, XtStatus status, const char *trouble)
+static gboolean tell_once(XtContinuous *loop, XtStatus status, const char *trouble)
 {
     gboolean is_news = trouble && g_strcmp0(trouble, loop->roster_error) != 0;
 
@@ -139,7 +131,7 @@ static gboolean tell_once(Loop *loop, XtStatus status, const char *trouble)
 }
 
 /* A file that is being edited must not stop the tables that it listed before. */
-static void reload(Loop *loop)
+static void reload(XtContinuous *loop)
 {
     g_autoptr(GError) error = NULL;
 
@@ -149,23 +141,47 @@ static void reload(Loop *loop)
         xt_console_say(loop->roster->console, XT_LEVEL_NOTE, NULL, "going on with the tables that were listed before");
 }
 
-XtExit xt_continuous_run(XtRoster *roster, GTimeSpan interval, XtReport *report)
+XtContinuous *xt_continuous_new(XtRoster *roster, GTimeSpan interval, XtReport *report)
 {
-    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, table_free);
-    Loop loop = { .roster = roster, .report = report, .interval = interval, .tables = tables };
-    g_autoptr(XtRunner) runner = xt_runner_new(&xt_sync_errand, roster->context, roster->console, on_done, &loop);
+    XtContinuous *loop = g_new0(XtContinuous, 1);
+
+    *loop = (XtContinuous){ .roster = roster, .report = report, .interval = interval };
+    loop->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, table_free);
+    loop->runner = xt_runner_new(&xt_sync_errand, roster->context, roster->console, on_done, loop);
+    return loop;
+}
+
+XtRunner *xt_continuous_runner(XtContinuous *loop)
+{
+    return loop->runner;
+}
+
+void xt_continuous_run(XtContinuous *loop, XtRoundFunc on_round, gpointer data)
+{
     gint64 next = g_get_monotonic_time();
 
-    loop.runner = runner;
-    tell_once(&loop, XT_STATUS_FAILED, roster->unlisted);
+    tell_once(loop, XT_STATUS_FAILED, loop->roster->unlisted);
     for (;;) {
-        start_round(&loop);
-        next = MAX(next + interval, g_get_monotonic_time()); /* rounds that were missed are not made up */
-        if (!xt_runner_wait_until(runner, next))
-            break;
-        reload(&loop);
+        if (on_round)
+            on_round(loop->roster->datasets, loop->roster_error, data);
+        start_round(loop);
+        next = MAX(next + loop->interval, g_get_monotonic_time()); /* rounds that were missed are not made up */
+        if (!xt_runner_wait_until(loop->runner, next))
+            return;
+        reload(loop);
     }
-    xt_runner_drain(runner);
-    g_free(loop.roster_error);
-    return xt_console_output_failed(roster->console) ? XT_EXIT_FAILED : XT_EXIT_DONE;
+}
+
+XtExit xt_continuous_finish(XtContinuous *loop)
+{
+    xt_runner_drain(loop->runner);
+    return xt_console_output_failed(loop->roster->console) ? XT_EXIT_FAILED : XT_EXIT_DONE;
+}
+
+void xt_continuous_free(XtContinuous *loop)
+{
+    xt_runner_free(loop->runner);
+    g_hash_table_unref(loop->tables);
+    g_free(loop->roster_error);
+    g_free(loop);
 }

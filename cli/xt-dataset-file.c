@@ -118,7 +118,7 @@ static gboolean add_dataset(Reader *reader, const XtSettings *own, gsize line, G
     xt_settings_inherit(&settings, &reader->defaults);
     if (!settings.values[XT_OPTION_BASEPATH] && !settings.values[XT_OPTION_TABLE])
         return xt_yaml_fail(error, line, "this dataset has no tableBasePath");
-    if (!settings.values[XT_OPTION_TARGETS] && reader->flags->program == XT_PROGRAM_SYNC)
+    if (!settings.values[XT_OPTION_TARGETS] && xt_program_writes(reader->flags->program))
         return xt_yaml_fail(error, line, "neither this dataset nor the top level has targetFormats");
     dataset = xt_dataset_new(&settings, error);
     if (!dataset) {

@@ -65,6 +65,11 @@ gboolean xt_settings_is_on(const XtSettings *settings, XtOptionId id)
     return g_strcmp0(settings->values[id], "true") == 0;
 }
 
+gboolean xt_settings_keep_syncing(const XtSettings *flags)
+{
+    return flags->program == XT_PROGRAM_SERVE || xt_settings_is_on(flags, XT_OPTION_CONTINUOUS);
+}
+
 gsize xt_settings_size(const XtSettings *settings)
 {
     gsize size = 0;
@@ -117,6 +122,17 @@ static void put_fingerprint(XtBuffer *out, const XtSettings *settings)
             xt_buffer_printf(out, "%s=%s\n", xt_options[id].flag, settings->values[id]);
 }
 
+static GStrv list_paths(const XtSettings *settings)
+{
+    static const XtOptionId ids[] = { XT_OPTION_BASEPATH, XT_OPTION_DATAPATH, XT_OPTION_TARGETPATH };
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+
+    for (gsize i = 0; i < G_N_ELEMENTS(ids); i++)
+        if (settings->values[ids[i]])
+            g_strv_builder_add(paths, settings->values[ids[i]]);
+    return g_strv_builder_end(paths);
+}
+
 XtDataset *xt_dataset_new_with_catalogs(const XtSettings *settings, const GPtrArray *catalogs, GError **error)
 {
     const char *path = settings->values[XT_OPTION_BASEPATH];
@@ -135,6 +151,7 @@ XtDataset *xt_dataset_new_with_catalogs(const XtSettings *settings, const GPtrAr
         put_fingerprint(&fingerprint, catalogs->pdata[i]);
     }
     dataset->label = g_strdup(path ? path : settings->values[XT_OPTION_TABLE]);
+    dataset->paths = path ? list_paths(settings) : NULL;
     dataset->fingerprint = g_strdup(xt_buffer_text(&fingerprint));
     return g_steal_pointer(&dataset);
 }
@@ -172,6 +189,7 @@ static void clear_dataset(gpointer data)
     xt_request_free(dataset->request);
     g_free(dataset->label);
     g_free(dataset->fingerprint);
+    g_strfreev(dataset->paths);
 }
 
 void xt_dataset_unref(XtDataset *dataset)

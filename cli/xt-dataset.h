@@ -19,6 +19,8 @@ XtRequest *xt_settings_to_request(const XtSettings *settings, GError **error);
 /* Takes over from @defaults what @settings does not say. */
 void xt_settings_inherit(XtSettings *settings, const XtSettings *defaults);
 gboolean xt_settings_is_on(const XtSettings *settings, XtOptionId id);
+/* Whether the program goes on round after round. */
+gboolean xt_settings_keep_syncing(const XtSettings *flags);
 /* Returns: the bytes of all its values. */
 gsize xt_settings_size(const XtSettings *settings);
 void xt_settings_clear(XtSettings *settings);
@@ -29,6 +31,7 @@ typedef struct {
     XtRequest *request;
     char *label;       /* its path or name, as the user wrote it */
     char *fingerprint; /* equal for datasets with the same settings */
+    GStrv paths;       /* its base path, then any data and target path; NULL for a table of a catalog */
 } XtDataset;
 
 /* Returns: (transfer full): NULL with XT_ERROR_USAGE if @settings name no table, or do not agree. */

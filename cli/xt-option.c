@@ -4,6 +4,7 @@
 #define SYNC XT_OPTION_FOR_SYNC
 #define VERIFY XT_OPTION_FOR_VERIFY
 #define INSPECT XT_OPTION_FOR_INSPECT
+#define SERVE XT_OPTION_FOR_SERVE
 
 const XtOption xt_options[XT_OPTION_COUNT] = {
     [XT_OPTION_BASEPATH] = { "basepath", "tableBasePath", "PATH", "the source table", XT_OPTION_NOT_WITH_FILE },
@@ -70,6 +71,25 @@ const XtOption xt_options[XT_OPTION_COUNT] = {
     [XT_OPTION_PARTITION] = { "partition", NULL, "FILTER", "only this partition, as in city=NYC/day=1", INSPECT },
     [XT_OPTION_WITH_STATS] = { "with-stats", NULL, NULL, "the statistics of each file too", INSPECT },
 
+    [XT_OPTION_ALLOW] = { "allow", NULL, "PREFIX",
+                          "a folder or URL at or below which it may read\nand write; repeat it for more",
+                          XT_OPTION_REPEATED | SERVE },
+    [XT_OPTION_BIND] = { "bind", NULL, "ADDRESS",
+                         "IP address to listen on (127.0.0.1); any but\nloopback needs a token", SERVE },
+    [XT_OPTION_PORT] = { "port", NULL, "N", "port to listen on (8080); 0 for any free one", SERVE },
+    [XT_OPTION_TOKEN_FILE] = { "token-file", NULL, "FILE",
+                               "holds the bearer token that clients must send\n(default: the variable XT_SERVE_TOKEN)",
+                               SERVE },
+    [XT_OPTION_TLS_CERT] = { "tls-cert", NULL, "FILE", "serve HTTPS with this PEM certificate chain", SERVE },
+    [XT_OPTION_TLS_KEY] = { "tls-key", NULL, "FILE", "its private key", SERVE },
+    [XT_OPTION_MAX_CONNECTIONS] = { "max-connections", NULL, "N", "open at a time; further ones wait (512)", SERVE },
+    [XT_OPTION_MAX_QUEUE] = { "max-queue", NULL, "N", "conversions that wait or run (256)", SERVE },
+    [XT_OPTION_MAX_RESULTS] = { "max-results", NULL, "N", "asynchronous conversions that are kept (1000)", SERVE },
+    [XT_OPTION_MAX_TABLES] = { "max-tables", NULL, "N", "requested tables in the page and metrics (1000)", SERVE },
+    [XT_OPTION_CLIENT_TIMEOUT] = { "client-timeout", NULL, "SECONDS", "to send headers or a body, or take a reply (30)",
+                                   SERVE },
+    [XT_OPTION_DRAIN_TIMEOUT] = { "drain-timeout", NULL, "SECONDS", "for the work in hand after SIGTERM (25)", SERVE },
+
     [XT_OPTION_DATASETCONFIG] = { "datasetconfig", NULL, "FILE", "take the tables of a YAML file", SYNC | VERIFY, 'd' },
     [XT_OPTION_CATALOG_SYNC_CONFIG] = { "catalogSyncConfig", NULL, "FILE",
                                         "take the tables and catalogs of XTable's file", SYNC | VERIFY,
@@ -93,7 +113,8 @@ const XtOption xt_options[XT_OPTION_COUNT] = {
 static const char *const headings[XT_OPTION_COUNT] = {
     [XT_OPTION_BASEPATH] = "The table",      [XT_OPTION_HADOOP_CONFIG] = "Stores and catalogs",
     [XT_OPTION_DRY_RUN] = "How to treat it", [XT_OPTION_VERIFY] = "Verifying",
-    [XT_OPTION_FORMAT] = "What to show",     [XT_OPTION_DATASETCONFIG] = "The run",
+    [XT_OPTION_FORMAT] = "What to show",     [XT_OPTION_ALLOW] = "The server",
+    [XT_OPTION_DATASETCONFIG] = "The run",
 };
 
 static const struct {
@@ -127,6 +148,12 @@ static const struct {
                              "  check PATH                  what a sync would refuse or warn of; file sizes\n"
                              "  plugins                     what is installed, or why it does not load\n",
                              "0 done, 1 failed, 2 wrong usage, 3 refused, or a sync would be." },
+    [XT_PROGRAM_SERVE] = { "xt-serve",
+                           "Usage: xt-serve --allow PREFIX [OPTION]...\n"
+                           "       xt-serve --datasetconfig FILE [OPTION]...\n"
+                           "Syncs tables when asked through XTable's REST API, and keeps those of a file in\n"
+                           "sync. It has a status page at /, and /metrics, /healthz and /openapi.yaml.\n",
+                           "0 drained after SIGTERM or SIGINT, 1 failed, 2 wrong usage." },
 };
 
 const char *xt_program_name(XtProgram program)
@@ -136,7 +163,13 @@ const char *xt_program_name(XtProgram program)
 
 gboolean xt_option_is_for(const XtOption *option, XtProgram program)
 {
-    return !(option->traits & (SYNC | VERIFY | INSPECT)) || option->traits & (SYNC << program);
+    XtOptionId id = (XtOptionId)(option - xt_options);
+
+    if (program == XT_PROGRAM_SERVE && !(option->traits & SERVE))
+        return xt_option_is_for(option, XT_PROGRAM_SYNC) &&
+               !(option->traits & (XT_OPTION_NOT_WITH_FILE | XT_OPTION_IGNORED_BY_FILE)) && id != XT_OPTION_DRY_RUN &&
+               id != XT_OPTION_CONTINUOUS;
+    return !(option->traits & (SYNC | VERIFY | INSPECT | SERVE)) || option->traits & (SYNC << program);
 }
 
 const char *xt_option_parse_switch(const char *text)

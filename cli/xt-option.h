@@ -6,6 +6,7 @@ typedef enum {
     XT_PROGRAM_SYNC,
     XT_PROGRAM_VERIFY,
     XT_PROGRAM_INSPECT,
+    XT_PROGRAM_SERVE,
 } XtProgram;
 
 typedef enum {
@@ -48,6 +49,19 @@ typedef enum {
     XT_OPTION_PARTITION,
     XT_OPTION_WITH_STATS,
 
+    XT_OPTION_ALLOW,
+    XT_OPTION_BIND,
+    XT_OPTION_PORT,
+    XT_OPTION_TOKEN_FILE,
+    XT_OPTION_TLS_CERT,
+    XT_OPTION_TLS_KEY,
+    XT_OPTION_MAX_CONNECTIONS,
+    XT_OPTION_MAX_QUEUE,
+    XT_OPTION_MAX_RESULTS,
+    XT_OPTION_MAX_TABLES,
+    XT_OPTION_CLIENT_TIMEOUT,
+    XT_OPTION_DRAIN_TIMEOUT,
+
     XT_OPTION_DATASETCONFIG,
     XT_OPTION_CATALOG_SYNC_CONFIG,
     XT_OPTION_ICEBERG_CATALOG_CONFIG,
@@ -74,6 +88,8 @@ typedef enum {
     XT_OPTION_FOR_SYNC = 1 << 5,
     XT_OPTION_FOR_VERIFY = 1 << 6,
     XT_OPTION_FOR_INSPECT = 1 << 7,
+    XT_OPTION_FOR_SERVE = 1 << 8, /* it also has those of xt-sync that hold for any table */
+    XT_OPTION_REPEATED = 1 << 9,  /* its value has a line for each time that it is given */
 } XtOptionTraits;
 
 typedef struct {
@@ -94,3 +110,8 @@ const char *xt_option_parse_switch(const char *text);
 gboolean xt_option_is_for(const XtOption *option, XtProgram program);
 void xt_option_put_help(XtProgram program, XtBuffer *out);
 const char *xt_program_name(XtProgram program);
+
+static inline gboolean xt_program_writes(XtProgram program)
+{
+    return program == XT_PROGRAM_SYNC || program == XT_PROGRAM_SERVE;
+}

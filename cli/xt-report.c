@@ -201,6 +201,17 @@ void xt_report_add_table(XtReport *report, guint position, const char *label, co
     report->tables->pdata[position] = xt_result_to_json(result);
 }
 
+gboolean xt_report_is_news(const XtResult *result)
+{
+    gboolean is_news = !xt_status_is_success(result->status);
+
+    for (guint i = 0; i < result->targets->len; i++)
+        is_news |= target_at(result, i)->status == XT_STATUS_SYNCED;
+    for (guint i = 0; i < result->registrations->len; i++)
+        is_news |= ((const XtRegistration *)result->registrations->pdata[i])->status == XT_STATUS_SYNCED;
+    return is_news;
+}
+
 void xt_report_add_error(XtReport *report, XtStatus status, const char *message)
 {
     add_status(report, status);

@@ -21,7 +21,7 @@ static gboolean read_content(const XtRoster *roster, XtOptionId id, GBytes *earl
     if (!(settings = xt_settings_to_request(roster->flags, error)))
         return FALSE;
     if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
-        *content = xt_read(roster->context, settings, path, error);
+        *content = xt_read(roster->file_context ? roster->file_context : roster->context, settings, path, error);
     else if (earlier)
         *content = g_bytes_ref(earlier);
     else if (g_file_get_contents(path, &text, &len, error))
@@ -38,12 +38,15 @@ static gboolean is_unchanged(GBytes *content, GBytes *earlier)
 
 static GPtrArray *parse_flags(const XtSettings *flags, GError **error)
 {
-    XtDataset *dataset = xt_dataset_new(flags, error);
-    GPtrArray *datasets = dataset ? xt_dataset_array_new() : NULL;
+    g_autoptr(GPtrArray) datasets = xt_dataset_array_new();
+    XtDataset *dataset;
 
-    if (dataset)
-        g_ptr_array_add(datasets, dataset);
-    return datasets;
+    if (flags->program == XT_PROGRAM_SERVE) /* its flags name no table */
+        return g_steal_pointer(&datasets);
+    if (!(dataset = xt_dataset_new(flags, error)))
+        return NULL;
+    g_ptr_array_add(datasets, dataset);
+    return g_steal_pointer(&datasets);
 }
 
 static GPtrArray *parse_file(const XtRoster *roster, XtOptionId id, GBytes *content, const XtSettings *flags,
@@ -74,7 +77,7 @@ static gboolean add_iceberg_catalog(XtSettings *flags, GBytes *content, GError *
     return TRUE;
 }
 
-static gboolean load_declared(XtRoster *roster, GError **error)
+gboolean xt_roster_read(XtRoster *roster, GError **error)
 {
     XtOptionId id =
         roster->flags->values[XT_OPTION_CATALOG_SYNC_CONFIG] ? XT_OPTION_CATALOG_SYNC_CONFIG : XT_OPTION_DATASETCONFIG;
@@ -105,8 +108,7 @@ static gboolean add_namespace(XtRoster *roster, const XtDataset *all, GError **e
     g_auto(GStrv) tables = xt_list_tables(roster->context, all->request, error);
 
     if (tables && !*tables)
-        xt_console_say(roster->console,
-                       xt_settings_is_on(roster->flags, XT_OPTION_CONTINUOUS) ? XT_LEVEL_DETAIL : XT_LEVEL_WARNING,
+        xt_console_say(roster->console, xt_settings_keep_syncing(roster->flags) ? XT_LEVEL_DETAIL : XT_LEVEL_WARNING,
                        NULL, "%s has no table to take as a source", all->label);
     for (char **table = tables; tables && *table; table++) {
         XtDataset *dataset = xt_dataset_new_for_table(all, *table, error);
@@ -140,7 +142,7 @@ static void list_tables(XtRoster *roster)
 
 gboolean xt_roster_load(XtRoster *roster, GError **error)
 {
-    if (!load_declared(roster, error))
+    if (!xt_roster_read(roster, error))
         return FALSE;
     list_tables(roster);
     return TRUE;

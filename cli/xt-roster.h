@@ -7,6 +7,7 @@
 typedef struct {
     const XtSettings *flags;
     XtContext *context;
+    XtContext *file_context; /* reads the flags' own files, if @context is confined; else NULL */
     XtConsole *console;
     GPtrArray *datasets;     /* of XtDataset, one for each table; NULL until a load has succeeded */
     char *unlisted;          /* why the tables of some namespace are not among them, or NULL */
@@ -18,5 +19,7 @@ typedef struct {
 /* Reads the file again, and gives its warnings if it has changed, and lists each namespace again. On failure the
  * datasets stay as they were. */
 gboolean xt_roster_load(XtRoster *roster, GError **error) XT_CHECKED;
+/* Only the first half: it sets @declared, and asks no catalog. */
+gboolean xt_roster_read(XtRoster *roster, GError **error) XT_CHECKED;
 void xt_roster_clear(XtRoster *roster);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtRoster, xt_roster_clear)

@@ -8,10 +8,8 @@ struct XtRunner {
     XtConsole *console;
     XtRunnerFunc on_done;
     gpointer data;
-    /* Not a GThreadPool, whose threads cannot be joined: one that ends while the process exits races with the clean-up
-     * of a plugin's libraries, such as OpenSSL's. */
-    GPtrArray *workers;
-    GAsyncQueue *tasks; /* the runner itself stands for the end */
+    XtCrew *crew;
+    XtHost host;
     GMainContext *events;
     int signal;
     gint stopped;     /* atomic */
@@ -90,16 +88,9 @@ static void work(gpointer data)
         task->result = runner->errand->run(runner->context, task->dataset->request, on_event, task);
     if (g_atomic_int_get(&runner->stopped) && task->result && runner->errand->has_failed(task->result))
         g_clear_pointer(&task->result, runner->errand->free_result);
+    if (task->result && runner->host.saw)
+        runner->host.saw(task->dataset, task->result, runner->host.data);
     attach(runner, g_idle_source_new(), hand_back, task);
-}
-
-static gpointer take_tasks(gpointer data)
-{
-    XtRunner *runner = data;
-
-    for (gpointer task; (task = g_async_queue_pop(runner->tasks)) != runner;)
-        work(task);
-    return NULL;
 }
 
 /* Removing the source gives SIGINT its default action back. */
@@ -129,28 +120,26 @@ XtRunner *xt_runner_new(const XtErrand *errand, XtContext *context, XtConsole *c
 
     *runner = (XtRunner){ .errand = errand, .context = context, .console = console, .on_done = on_done, .data = data };
     runner->events = g_main_context_new();
-    runner->workers = g_ptr_array_new();
-    runner->tasks = g_async_queue_new();
+    runner->crew = xt_crew_new(xt_context_threads(context));
     attach(runner, g_unix_signal_source_new(SIGINT), on_sigint, runner);
     attach(runner, g_unix_signal_source_new(SIGTERM), on_sigterm, runner);
     return runner;
 }
 
+XtCrew *xt_runner_share(XtRunner *runner, const XtHost *host)
+{
+    runner->host = *host;
+    return runner->crew;
+}
+
 void xt_runner_start(XtRunner *runner, XtDataset *dataset, gboolean labelled, gpointer tag)
 {
+    g_autofree char *key = runner->host.key_of ? runner->host.key_of(dataset, runner->host.data) : NULL;
     Task *task = g_new0(Task, 1);
 
     *task = (Task){ runner, xt_dataset_ref(dataset), labelled ? dataset->label : NULL, tag };
     g_atomic_int_inc(&runner->outstanding);
-    g_async_queue_push(runner->tasks, task);
-    if (runner->workers->len <
-        MIN(xt_context_threads(runner->context), (guint)g_atomic_int_get(&runner->outstanding))) {
-        GThread *worker = runner->workers->len == 0 ? g_thread_new("xt-runner", take_tasks, runner)
-                                                    : g_thread_try_new("xt-runner", take_tasks, runner, NULL);
-
-        if (worker)
-            g_ptr_array_add(runner->workers, worker);
-    }
+    xt_crew_add(runner->crew, key, FALSE, work, task);
 }
 
 void xt_runner_drain(XtRunner *runner)
@@ -183,17 +172,13 @@ gboolean xt_runner_wait_until(XtRunner *runner, gint64 deadline)
 void xt_runner_stop(XtRunner *runner)
 {
     g_atomic_int_set(&runner->stopped, TRUE);
-    xt_context_cancel(runner->context);
+    if (!runner->host.is_patient)
+        xt_context_cancel(runner->context);
 }
 
 void xt_runner_free(XtRunner *runner)
 {
-    for (guint i = 0; i < runner->workers->len; i++)
-        g_async_queue_push(runner->tasks, runner);
-    for (guint i = 0; i < runner->workers->len; i++)
-        g_thread_join(runner->workers->pdata[i]);
-    g_ptr_array_unref(runner->workers);
-    g_async_queue_unref(runner->tasks);
+    xt_crew_free(runner->crew);
     g_main_context_unref(runner->events);
     g_free(runner);
 }

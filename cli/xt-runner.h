@@ -2,6 +2,7 @@
  * While a runner exists, SIGINT and SIGTERM stop it. A second SIGINT ends the process at once. */
 #pragma once
 #include "xt-console.h"
+#include "xt-crew.h"
 #include "xt-dataset.h"
 
 typedef struct XtRunner XtRunner;
@@ -22,6 +23,19 @@ typedef void (*XtRunnerFunc)(gpointer tag, gconstpointer result, gpointer data);
 /* Runs as many tables at a time as @context has threads. @context and @console must outlive the runner. */
 XtRunner *xt_runner_new(const XtErrand *errand, XtContext *context, XtConsole *console, XtRunnerFunc on_done,
                         gpointer data);
+
+/* A program that has other work for the runner's threads. */
+typedef struct {
+    /* Returns: (transfer full): the table's key in the crew, or NULL. */
+    char *(*key_of)(const XtDataset *dataset, gpointer data);
+    /* Called on the worker, while the table still has its turn. */
+    void (*saw)(const XtDataset *dataset, gconstpointer result, gpointer data);
+    gboolean is_patient; /* stopping the runner leaves it to the host to cancel the context */
+    gpointer data;
+} XtHost;
+
+/* Call before any table is started. Returns: (transfer none): the runner's threads. */
+XtCrew *xt_runner_share(XtRunner *runner, const XtHost *host);
 /* Queues a table. If @labelled, its messages name the table. */
 void xt_runner_start(XtRunner *runner, XtDataset *dataset, gboolean labelled, gpointer tag);
 /* Hands back results until none is outstanding. */

@@ -1,6 +1,5 @@
 /* xt-sync: makes tables readable in other formats. docs/xt-sync.md is its manual. */
 #include "xt-continuous.h"
-#include "xt-runner.h"
 
 /* One pass over the roster. */
 typedef struct {
@@ -41,6 +40,14 @@ static XtExit sync_once(const XtRoster *roster, XtReport *report, int *stopped_b
     return xt_report_finish(report);
 }
 
+static XtExit keep_syncing(XtRoster *roster, GTimeSpan interval, XtReport *report)
+{
+    g_autoptr(XtContinuous) loop = xt_continuous_new(roster, interval, report);
+
+    xt_continuous_run(loop, NULL, NULL);
+    return xt_continuous_finish(loop);
+}
+
 static XtExit reject(XtReport *report, const GError *error)
 {
     xt_report_add_error(report, XT_STATUS_INVALID, error->message);
@@ -61,7 +68,7 @@ static XtExit run(XtInvocation *invocation)
     if (!xt_roster_load(&roster, &error))
         return reject(report, error);
     if (arguments->interval)
-        return xt_continuous_run(&roster, arguments->interval, report);
+        return keep_syncing(&roster, arguments->interval, report);
     return sync_once(&roster, report, &invocation->stopped_by);
 }
 

@@ -35,7 +35,8 @@ install_packages() {
 
 install_build_tools() {
     install_packages gcc libc6-dev meson ninja-build pkg-config libavro-dev libbz2-dev libcurl4-openssl-dev \
-        libdeflate-dev libglib2.0-dev libjson-glib-dev liblz4-dev libsnappy-dev libssl-dev libyaml-dev libzstd-dev
+        libdeflate-dev libglib2.0-dev libjson-glib-dev liblz4-dev libmicrohttpd-dev libsnappy-dev libssl-dev libyaml-dev \
+        libzstd-dev
 }
 
 # install_python REQUIREMENTS: adds the file's packages to the virtual environment.
