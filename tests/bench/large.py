@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from support.readers import duckdb_connection, iceberg_table
 
 from .figures import Figure, Sheet, direction
 from .files import FILES_PER_PARTITION, DataFile, Source
 from .masked import FILES, DeletionVectors, EqualityDeletes, MaskedTable
-from .measure import Cost, Sync, measure, time_yardstick
+from .measure import Cost, Sync, measure, median_pair, time_yardstick
 from .shelf import Shelf
 
 MILLION = 1_000_000
@@ -91,11 +92,10 @@ def scale(shelf: Shelf) -> Iterator[Sheet]:
     memory = Sheet(f"Memory for {files:,} files")
     for source_format, target in EACH_TARGET:
         name, tenth = direction(source_format, target), shelf.source(source_format, MILLION // 10)
-        small = Sync(tenth, target).first(tenth.files, tries=TRIES)
         source = shelf.source(source_format, MILLION)
         sync = Sync(source, target)
         source.warm_metadata()
-        whole = sync.first(files)
+        small, whole = median_pair(partial(Sync(tenth, target).first, tenth.files), partial(sync.first, files), TRIES)
         growth.rows[name] = {
             "First sync": Figure(whole.seconds, "s"),
             "Of a tenth": Figure(small.seconds, "s"),
@@ -147,7 +147,8 @@ def cores(shelf: Shelf) -> Iterator[Sheet]:
         source = shelf.source(source_format, MILLION // 10 if source_format == "PARQUET" else MILLION)
         sync = Sync(source, target)
         serial_share = sync.serial_share(source.files)  # which also warms the page cache
-        one, two = (sync.first(source.files, f"--threads={threads}") for threads in (1, 2))
+        with_threads = partial(sync.first, source.files, "--threads")
+        one, two = median_pair(partial(with_threads, "1"), partial(with_threads, "2"), TRIES)
         source.drop_targets()
         sheet.rows[direction(source_format, target, source.files)] = {
             "One": Figure(one.seconds, "s"),

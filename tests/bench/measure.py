@@ -6,7 +6,7 @@ import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,6 +43,12 @@ def measure(command: Sequence[object]) -> tuple[Cost, str]:
         if done.returncode:
             raise RuntimeError(f"{command[0]} exited with status {done.returncode}: {done.stderr}{done.stdout}")
         return Cost(seconds, cpu_seconds, int(peak.read()) / 1024), done.stdout
+
+
+def median_pair(first: Callable[[], Cost], second: Callable[[], Cost], tries: int) -> tuple[Cost, Cost]:
+    """Runs the two in turn, so that both meet the same machine, and returns the pair with the median ratio of times."""
+    pairs = [(first(), second()) for _ in range(tries)]
+    return sorted(pairs, key=lambda pair: pair[0].seconds / pair[1].seconds)[tries // 2]
 
 
 @dataclass(frozen=True)
