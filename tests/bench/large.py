@@ -136,6 +136,7 @@ def huge(shelf: Shelf) -> Iterator[Sheet]:
     cost = sync.first(source.files)
     row = {"Time": Figure(cost.seconds, "s"), "Memory": Figure(cost.peak_mb, "MB", most=1024)}
     row["Written"] = Figure(sync.written_mb(), "MB")
+    row["Memory of xt-verify"] = Figure(sync.verify().peak_mb, "MB", most=1024)
     source.drop_targets()
     yield Sheet("First sync", {direction("DELTA", "ICEBERG", source.files): row})
 
@@ -149,6 +150,7 @@ def cores(shelf: Shelf) -> Iterator[Sheet]:
         serial_share = sync.serial_share(source.files)  # which also warms the page cache
         with_threads = partial(sync.first, source.files, "--threads")
         one, two = median_pair(partial(with_threads, "1"), partial(with_threads, "2"), TRIES)
+        sync.verify()
         source.drop_targets()
         sheet.rows[direction(source_format, target, source.files)] = {
             "One": Figure(one.seconds, "s"),

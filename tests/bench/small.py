@@ -26,6 +26,7 @@ def instant(shelf: Shelf) -> Iterator[Sheet]:
     home = shelf.empty_folder("instant")
     sync = Sync(Table(shutil.copytree(EXAMPLE, home / "people"), "HUDI"), "ICEBERG,DELTA")
     peak = sync.first(EXAMPLE_FILES).peak_mb
+    sync.verify()
     prepare = shlex.join(["rm", "-rf", *map(str, sync.table.target_folders())])
     options = ["--shell=none", "--warmup=3", f"--prepare={prepare}", f"--export-json={home / 'times.json'}"]
     measure(["hyperfine", *options, shlex.join(sync.command()), "java -version"])
@@ -48,6 +49,7 @@ def many(shelf: Shelf) -> Iterator[Sheet]:
         if added != expected:
             raise RuntimeError(f"expected {expected} files added, but got {added}")
         sheet.rows[step] = {"Time": Figure(cost.seconds, "s"), "Memory": Figure(cost.peak_mb, "MB", most=100)}
+    measure([Program.built().beside("xt-verify").path, "--datasetconfig", config])
     shutil.rmtree(home)
     yield sheet
 
