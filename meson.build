@@ -51,10 +51,12 @@ subdir('libs')
 subdir('core')
 subdir('plugins')
 subdir('cli')
+subdir('packaging')
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()
   subdir('tests/unit')
   subdir('tests/faults')
   subdir('tests/stores')
+  subdir('tests/interop/c')
 endif
