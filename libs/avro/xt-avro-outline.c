@@ -133,7 +133,7 @@ static gboolean add_field(Builder *builder, const XtAvroAttribute *members, XtVi
     const char *outer = builder->field;
 
     if (++builder->n_fields > XT_MAX_FIELDS)
-        return xt_fail(error, XT_ERROR_CORRUPT, "there are more than %d fields", XT_MAX_FIELDS);
+        return xt_fail(error, XT_ERROR_CORRUPT, "it " XT_PAST_FIELDS);
     if (!is_name(name))
         return xt_fail(error, XT_ERROR_CORRUPT, "a field has no name");
     if (!g_hash_table_add(names, (gpointer)&name->string))

@@ -146,6 +146,8 @@ static gboolean read_block(XtAvroReader *reader, XtAvroBlock *block, GError **er
         !xt_avro_read_bytes(&reader->cursor, &block->stored, error) ||
         !xt_cursor_take(&reader->cursor, XT_AVRO_SYNC_SIZE, &sync, error))
         return FALSE;
+    if (block->stored.len > XT_MAX_BLOCK_BYTES)
+        return xt_fail(error, XT_ERROR_CORRUPT, "its size " XT_PAST_BLOCK);
     if (!xt_view_equal(sync, reader->sync))
         return xt_fail(error, XT_ERROR_CORRUPT, "its sync marker is not the header's");
     block->count = (gsize)count;

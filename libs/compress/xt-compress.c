@@ -9,6 +9,7 @@
 #include <zstd_errors.h>
 
 #include "xt-cursor.h"
+#include "xt-limits.h"
 
 #define FASTEST_LEVEL 1
 /* No valid input expands further than this. */
@@ -250,6 +251,9 @@ static gboolean fail_reading(XtCodec codec, Outcome outcome, gsize limit, GError
 {
     if (outcome == OUTCOME_DAMAGED)
         return xt_fail(error, XT_ERROR_CORRUPT, "the %s data is damaged or cut short", xt_codec_name(codec));
+    if (limit == XT_MAX_BLOCK_BYTES || limit == XT_MAX_DOCUMENT_BYTES)
+        return xt_fail(error, XT_ERROR_CORRUPT, "what the %s data holds %s", xt_codec_name(codec),
+                       limit == XT_MAX_BLOCK_BYTES ? XT_PAST_BLOCK : XT_PAST_DOCUMENT);
     return xt_fail(error, XT_ERROR_CORRUPT, "the %s data is damaged, or holds more than %zu bytes",
                    xt_codec_name(codec), limit);
 }

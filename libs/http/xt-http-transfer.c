@@ -2,6 +2,7 @@
 #include <curl/curl.h>
 
 #include "xt-http-private.h"
+#include "xt-limits.h"
 #include "xt-properties.h"
 
 #define DEFAULT_MAX_REPLY ((gsize)64 << 20)
@@ -208,8 +209,10 @@ static size_t take_body(char *bytes, size_t one, size_t len, void *data)
     if (status / 100 != 2)
         limit = MAX_ERROR_BODY;
     if (len > limit - body->len || announced > (curl_off_t)limit)
-        return status / 100 == 2 &&
-               xt_fail(&transfer->failure, XT_ERROR_CORRUPT, "the reply is larger than the limit of %zu bytes", limit);
+        return status / 100 == 2 && (limit == XT_MAX_DOCUMENT_BYTES
+                                         ? xt_fail(&transfer->failure, XT_ERROR_CORRUPT, "the reply " XT_PAST_DOCUMENT)
+                                         : xt_fail(&transfer->failure, XT_ERROR_CORRUPT,
+                                                   "the reply is larger than the limit of %zu bytes", limit));
     if (body->len == 0 && announced > 0)
         xt_buffer_reserve(body, (gsize)announced);
     xt_buffer_put(body, bytes, len);

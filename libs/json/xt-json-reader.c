@@ -350,7 +350,7 @@ static void enter(XtJsonReader *reader, XtJsonKind kind, guint8 closer)
     if (!claim(reader, kind))
         return;
     if (reader->depth == XT_MAX_NESTING) {
-        fail_at(reader, reader->at, "it is nested more than " G_STRINGIFY(XT_MAX_NESTING) " levels deep");
+        fail_at(reader, reader->at, "its nesting " XT_PAST_NESTING);
         return;
     }
     reader->closers[++reader->depth] = closer;

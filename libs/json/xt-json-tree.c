@@ -103,11 +103,44 @@ static JsonNode *build_node(XtJsonReader *reader, XtBuffer *scratch)
     }
 }
 
+/* Adds the values of the next one to @count, and stops past the limit. */
+static void count_values(XtJsonReader *reader, gsize *count)
+{
+    const XtJsonKind kind = xt_json_peek(reader);
+    XtView key;
+
+    ++*count;
+    if (kind == XT_JSON_OBJECT) {
+        for (xt_json_enter_object(reader); *count <= XT_MAX_JSON_VALUES && xt_json_next_key(reader, &key);)
+            count_values(reader, count);
+    } else if (kind == XT_JSON_ARRAY) {
+        for (xt_json_enter_array(reader); *count <= XT_MAX_JSON_VALUES && xt_json_next_element(reader);)
+            count_values(reader, count);
+    }
+}
+
+/* Counting comes first, so that a refusal takes no memory. A value and its comma are at least two bytes. */
+static gboolean has_too_many_values(const XtJsonReader *reader)
+{
+    const XtView rest = xt_view(reader->at, (gsize)(reader->end - reader->at));
+    g_auto(XtJsonReader) ahead = { 0 };
+    gsize count = 0;
+
+    if (rest.len / 2 < XT_MAX_JSON_VALUES)
+        return FALSE;
+    xt_json_reader_start(&ahead, rest, XT_JSON_STRICT);
+    count_values(&ahead, &count);
+    return count > XT_MAX_JSON_VALUES;
+}
+
 JsonNode *xt_json_read_node(XtJsonReader *reader)
 {
     g_auto(XtBuffer) scratch = { 0 };
-    g_autoptr(JsonNode) node = build_node(reader, &scratch);
+    g_autoptr(JsonNode) node = NULL;
 
+    if (has_too_many_values(reader))
+        xt_json_reader_fail(reader, XT_ERROR_CORRUPT, "the JSON " XT_PAST_JSON_VALUES);
+    node = build_node(reader, &scratch);
     return xt_json_reader_check(reader, NULL) ? g_steal_pointer(&node) : NULL;
 }
 

@@ -242,7 +242,7 @@ static void decode_field(Decoder *decoder, const XtParquetField *parent, guint d
     Element element;
 
     if (decoder->schema->n_fields == decoder->n_fields || depth > XT_PARQUET_MAX_DEPTH) {
-        xt_thrift_fail(reader, depth > XT_PARQUET_MAX_DEPTH ? "the schema is nested too deeply"
+        xt_thrift_fail(reader, depth > XT_PARQUET_MAX_DEPTH ? "the schema " XT_PAST_SCHEMA_DEPTH
                                                             : "the schema has fewer fields than its groups claim");
         return;
     }
@@ -259,7 +259,7 @@ void xt_parquet_schema_decode(XtThriftReader *reader, XtParquetSchema *schema)
     Decoder decoder = { reader, schema, .n_fields = xt_thrift_read_list(reader, XT_THRIFT_STRUCT, 3) };
 
     if (decoder.n_fields > XT_MAX_FIELDS || schema->root) {
-        xt_thrift_fail(reader, schema->root ? "there are two schemas" : "the schema has too many fields");
+        xt_thrift_fail(reader, schema->root ? "there are two schemas" : "the schema " XT_PAST_FIELDS);
         return;
     }
     decoder.fields = xt_arena_new0(&schema->arena, XtParquetField, decoder.n_fields);

@@ -96,7 +96,7 @@ static void decode_chunks(Parser *parser, XtParquetRowGroup *group)
     XtParquetChunk *chunks;
 
     if (count > XT_MAX_FIELDS) {
-        xt_thrift_fail(reader, "a row group has too many columns");
+        xt_thrift_fail(reader, "a row group " XT_PAST_FIELDS);
         return;
     }
     group->chunks = chunks = xt_arena_alloc(parser->arena, count * sizeof *chunks);
@@ -272,7 +272,9 @@ static gboolean fetch_tail(XtParquetFooter *footer, const XtParquetInput *input,
         return FALSE;
     }
     length = xt_load_le(tail.data + tail.len - TRAILER_BYTES, 4);
-    if (length > input->size - SMALLEST_FILE || length > XT_MAX_BLOCK_BYTES)
+    if (length <= input->size - SMALLEST_FILE && length > XT_MAX_BLOCK_BYTES)
+        return xt_fail(error, XT_ERROR_CORRUPT, "its footer " XT_PAST_BLOCK);
+    if (length > input->size - SMALLEST_FILE)
         return xt_fail(error, XT_ERROR_CORRUPT,
                        "the Parquet file is cut short or damaged: its footer claims %" G_GUINT64_FORMAT
                        " of its %" G_GUINT64_FORMAT " bytes",

@@ -129,8 +129,8 @@ static gboolean check_header(const XtParquetPageReader *reader, const XtParquetP
     if (page->type < 0 || page->size < 0 || page->stored_size < 0 || page->n_values < 0)
         return xt_fail(error, XT_ERROR_CORRUPT, "a page header has a missing or negative size");
     if ((gsize)MAX(page->size, page->stored_size) > XT_MAX_BLOCK_BYTES)
-        return xt_fail(error, XT_ERROR_CORRUPT, "a page claims %d bytes, which is over the limit of %zu",
-                       MAX(page->size, page->stored_size), XT_MAX_BLOCK_BYTES);
+        return xt_fail(error, XT_ERROR_CORRUPT, "a page of %d bytes " XT_PAST_BLOCK,
+                       MAX(page->size, page->stored_size));
     if ((guint64)page->stored_size > reader->end - reader->offset)
         return xt_fail(error, XT_ERROR_CORRUPT, "a page runs past the end of its column chunk");
     if (page->definition_bytes < 0 || page->repetition_bytes < 0 ||

@@ -92,7 +92,7 @@ static void skip_map(XtThriftReader *reader, guint depth)
 static void skip_container(XtThriftReader *reader, XtThriftType type, guint depth)
 {
     if (depth > XT_MAX_NESTING) {
-        xt_thrift_fail(reader, "values are nested too deeply");
+        xt_thrift_fail(reader, "its nesting " XT_PAST_NESTING);
     } else if (type == XT_THRIFT_STRUCT) {
         for (XtThriftField field = { 0 }; xt_thrift_next_field(reader, &field);) {
             if (field.type != XT_THRIFT_BOOL)

@@ -65,7 +65,7 @@ static void test_deep_schema(void **state)
     for (int i = 0; i < 10000; i++)
         xt_buffer_put_view(&footer, (XtView)BYTES("\x35\2\x18\1g\x15\2\0"));
     file = forge_around_footer(xt_view_of(""), xt_buffer_view(&footer));
-    assert_refused(file, XT_ERROR_CORRUPT, "nested too deeply");
+    assert_refused(file, XT_ERROR_CORRUPT, "limit of 100 levels");
 }
 
 static void test_content(void **state)
