@@ -1,6 +1,7 @@
 #include "xt-pin.h"
 
 #include "xt-location.h"
+#include "xt-open.h"
 
 #define PINS "pins"
 
@@ -13,6 +14,7 @@ gboolean xt_pin_write(const XtTarget *target, const char *holder, gboolean only_
 
     if (!xt_io_read_optional(target->job, file, &earlier, error))
         return FALSE;
+    xt_target_claim(target);
     /* A slow racer may put an older version back, which only keeps more. */
     return (earlier && (only_first || xt_view_is(xt_view_of_bytes(earlier), note))) ||
            xt_io_write(target->job, file, xt_view_of(note), XT_WRITE_REPLACE, error);

@@ -84,6 +84,7 @@ gboolean xt_rows_read(XtJob *job, const XtRowQuery *query, const XtFile *file, X
                        "%s: its rows decide what is deleted, but only Parquet can be read; compact the source first",
                        file->path.text);
     if (!(reading.footer = footer = xt_footer_open(job, file, error)) ||
+        (footer->input && !xt_input_verify(footer->input, error)) ||
         !(binding = xt_binding_new(footer, query->table, file->written_schema, error)))
         return FALSE;
     for (guint i = 0; i < query->count; i++) {

@@ -132,7 +132,7 @@ static gboolean build(Builder *builder, const XtParquetField *source, gboolean i
     XtParquetCollection parts;
 
     if (depth > XT_MAX_SCHEMA_DEPTH)
-        return xt_fail(error, XT_ERROR_CORRUPT, "its schema has more than %d levels", XT_MAX_SCHEMA_DEPTH);
+        return xt_fail(error, XT_ERROR_CORRUPT, "its schema " XT_PAST_SCHEMA_DEPTH);
     *column = (XtStoredColumn){ .supported = TRUE,
                                 .required = source->repetition != XT_PARQUET_OPTIONAL,
                                 .physical = source->type,

@@ -23,16 +23,23 @@ XT_API gboolean xt_io_file_exists(XtJob *job, const char *location, gboolean *ex
 XT_API void xt_io_expect(XtJob *job, const char *folder);
 XT_API gboolean xt_io_spares(XtJob *job, const char *location);
 
-/* Returns: (transfer full): a whole file of at most XT_MAX_DOCUMENT_BYTES. */
+/* Returns: (transfer full): a whole file of at most XT_MAX_DOCUMENT_BYTES. On the local disk, one that fails the
+ * checksums in Hadoop's .crc file is XT_ERROR_CORRUPT. */
 XT_API GBytes *xt_io_read(XtJob *job, const char *location, GError **error);
 /* The same, but a missing file is no error and leaves @content NULL. */
 XT_API gboolean xt_io_read_optional(XtJob *job, const char *location, GBytes **content, GError **error) XT_CHECKED;
+/* For a file that one can do without: as the last, but one that is too large or fails its checksums reads as empty. */
+XT_API gboolean xt_io_read_hint(XtJob *job, const char *location, GBytes **content, GError **error) XT_CHECKED;
+/* For a file that users edit: as xt_io_read(), with no look at checksums. */
+XT_API GBytes *xt_io_read_unchecked(XtJob *job, const char *location, GError **error);
 
 /* A file that is read in ranges, by any number of threads. */
 typedef struct XtInput XtInput;
 
 /* @size: what a listing or metadata says, or -1. It saves a request on remote stores. */
 XT_API XtInput *xt_input_open(XtJob *job, const char *location, gint64 size, GError **error);
+/* From now on, checks what is read as xt_io_read() does. Call it before other threads get @input. */
+XT_API gboolean xt_input_verify(XtInput *input, GError **error) XT_CHECKED;
 XT_API guint64 xt_input_size(const XtInput *input);
 /* Returns: (transfer full): exactly @len bytes; a range past the end is XT_ERROR_CORRUPT. */
 XT_API GBytes *xt_input_read(XtInput *input, guint64 offset, gsize len, GError **error);
@@ -78,7 +85,8 @@ typedef enum {
 } XtWriteMode;
 
 /* A file being written, by one thread at a time. Nothing is visible until it is finished; then all of it is, durably.
- * Missing folders are made. Writes are buffered. */
+ * Missing folders are made. Writes are buffered. To write or delete anything but a target's own files
+ * (XtTargetOps.folder) is XT_ERROR_REFUSED. */
 typedef struct XtOutput XtOutput;
 
 XT_API XtOutput *xt_output_new(XtJob *job, const char *location, XtWriteMode mode, GError **error);

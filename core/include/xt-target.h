@@ -111,6 +111,11 @@ typedef struct {
     gboolean holds_masks; /* if not, the core refuses files with dead rows */
     /* Optional. A dry run calls it in place of add, for the warnings that depend on the files themselves. */
     gboolean (*rehearse)(XtCommit *commit, const XtFileList *files, GError **error);
+
+    /* The name of the format's folder in the root. A sync can write and delete only there and in the side folder. */
+    const char *folder;
+    /* Optional, for a folder that may hold others' files too: whether the one at this path from it can be a sync's. */
+    gboolean (*owns)(const char *name);
 } XtTargetOps;
 
 /* A version file stays at least this long, whatever the retention, so that a slow racer cannot take its number again.

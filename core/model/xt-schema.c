@@ -186,9 +186,10 @@ static gboolean register_field(Sealing *sealing, XtField *field, GError **error)
     field->path = parent->parent ? g_strconcat(parent->path, ".", field->name, NULL) : g_strdup(field->name);
     field->depth = parent->depth + 1;
     field->index = sealing->fields->len;
-    if (field->depth > XT_MAX_SCHEMA_DEPTH || field->index >= XT_MAX_FIELDS)
-        return xt_fail(error, XT_ERROR_CORRUPT, "the schema has more than %d levels or %d fields", XT_MAX_SCHEMA_DEPTH,
-                       XT_MAX_FIELDS);
+    if (field->depth > XT_MAX_SCHEMA_DEPTH)
+        return xt_fail(error, XT_ERROR_CORRUPT, "the schema " XT_PAST_SCHEMA_DEPTH);
+    if (field->index >= XT_MAX_FIELDS)
+        return xt_fail(error, XT_ERROR_CORRUPT, "the schema " XT_PAST_FIELDS);
     if (!is_well_formed(field)) {
         g_autofree char *type = xt_type_describe(&field->type);
 

@@ -89,7 +89,7 @@ GBytes *xt_read(XtContext *context, const XtRequest *request, const char *locati
     g_autoptr(XtJob) job = xt_job_new(context, request, NULL, NULL);
     g_autofree char *resolved = xt_request_resolve_path(location, error);
 
-    return resolved ? xt_io_read(job, resolved, error) : NULL;
+    return resolved ? xt_io_read_unchecked(job, resolved, error) : NULL;
 }
 
 void xt_context_free(XtContext *context)

@@ -1,6 +1,7 @@
 /* xt-job-private.h: what the core's own files do with a job. */
 #pragma once
 #include "xt-context-private.h"
+#include "xt-fence.h"
 #include "xt-footer-cache.h"
 #include "xt-overview.h"
 
@@ -27,6 +28,10 @@ void xt_job_add_storage_properties(XtJob *job, const char *location, GHashTable 
 gboolean xt_job_has_trespassed(const XtJob *job);
 /* Also fails outside those, and if the job is cancelled. */
 gboolean xt_job_find_store(XtJob *job, const char *location, XtStore *store, GError **error) XT_CHECKED;
+/* Where it may write and delete. A job with no request works on no table, has none, and may do so anywhere. */
+XtFence *xt_job_fence(const XtJob *job);
+/* Every write and every delete asks this first. */
+gboolean xt_job_may_write(XtJob *job, const char *location, GError **error) XT_CHECKED;
 /* While it has one, the job is glancing. Borrows it. Call this when no task runs. */
 void xt_job_set_overview(XtJob *job, XtOverview *overview);
 XtOverview *xt_job_overview(const XtJob *job);

@@ -15,6 +15,7 @@ struct XtJob {
     gsize requests, bytes_sent, bytes_received; /* atomic */
     GError *trespass;                           /* atomic: the first. It stays, since some callers overlook a failure */
     XtOverview *overview;
+    XtFence *fence;
     XtFooterCache *footers;
 
     GMutex store_lock;      /* of the next three */
@@ -44,6 +45,7 @@ XtJob *xt_job_new(XtContext *context, const XtRequest *request, XtEventFunc on_e
     job->stores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     job->leases = g_ptr_array_new();
     job->footers = xt_footer_cache_new();
+    job->fence = request ? xt_fence_new() : NULL;
     g_mutex_init(&job->store_lock);
     g_mutex_init(&job->lock);
     return job;
@@ -56,6 +58,7 @@ void xt_job_free(XtJob *job)
     g_ptr_array_unref(job->leases);
     g_clear_error(&job->trespass);
     xt_footer_cache_free(job->footers);
+    xt_fence_free(job->fence);
     g_hash_table_unref(job->stores);
     g_hash_table_unref(job->handed_out);
     g_mutex_clear(&job->store_lock);
@@ -209,6 +212,18 @@ static gboolean admit(XtJob *job, const char *location, GError **error)
     if (!g_atomic_pointer_compare_and_exchange(&job->trespass, NULL, trespass))
         g_error_free(trespass);
     return FALSE;
+}
+
+XtFence *xt_job_fence(const XtJob *job)
+{
+    return job->fence;
+}
+
+gboolean xt_job_may_write(XtJob *job, const char *location, GError **error)
+{
+    if (job->overview)
+        return xt_fail(error, XT_ERROR_REPLAN, "%s: a glance does not write", location);
+    return admit(job, location, error) && (!job->fence || xt_fence_check(job->fence, location, error));
 }
 
 void xt_job_hold_cancel(XtJob *job, gboolean hold)

@@ -32,6 +32,8 @@ gboolean xt_io_copy(XtJob *job, const char *from, const char *to, XtWriteMode mo
 {
     gboolean linked = FALSE;
 
+    if (!xt_job_may_write(job, from, error) || !xt_job_may_write(job, to, error))
+        return FALSE;
     if (mode == XT_WRITE_CREATE && is_on_local_disk(job, from) && is_on_local_disk(job, to) &&
         !xt_local_store_link(from, to, &linked, error)) {
         g_prefix_error(error, "%s: ", to);

@@ -1,3 +1,4 @@
+#include "xt-checksums.h"
 #include "xt-compress.h"
 #include "xt-job-private.h"
 #include "xt-limits.h"
@@ -21,11 +22,6 @@ static gboolean recall(XtJob *job, const char *location, XtEntry *entry, gboolea
     if (known)
         *known = answer != XT_KNOWN_NOT;
     return answer != XT_KNOWN_MISSING || xt_fail(error, XT_ERROR_NOT_FOUND, "%s: it does not exist", location);
-}
-
-static gboolean may_write(XtJob *job, const char *location, GError **error)
-{
-    return !xt_job_overview(job) || xt_fail(error, XT_ERROR_REPLAN, "%s: a glance does not write", location);
 }
 
 void xt_io_expect(XtJob *job, const char *folder)
@@ -84,7 +80,7 @@ gboolean xt_io_file_exists(XtJob *job, const char *location, gboolean *exists, G
     return *exists || forgive_missing(failure, error);
 }
 
-GBytes *xt_io_read(XtJob *job, const char *location, GError **error)
+GBytes *xt_io_read_unchecked(XtJob *job, const char *location, GError **error)
 {
     GBytes *content;
     XtStore store;
@@ -100,6 +96,30 @@ GBytes *xt_io_read(XtJob *job, const char *location, GError **error)
     return content;
 }
 
+GBytes *xt_io_read(XtJob *job, const char *location, GError **error)
+{
+    g_autoptr(GBytes) content = xt_io_read_unchecked(job, location, error);
+    g_autoptr(XtChecksums) checksums = content ? xt_checksums_open(location) : NULL;
+
+    if (!checksums || (xt_checksums_check_size(checksums, g_bytes_get_size(content), error) &&
+                       xt_checksums_check(checksums, 0, xt_view_of_bytes(content), error)))
+        return g_steal_pointer(&content);
+    name_location(location, error);
+    return NULL;
+}
+
+gboolean xt_io_read_hint(XtJob *job, const char *location, GBytes **content, GError **error)
+{
+    GError *failure = NULL;
+
+    *content = xt_io_read(job, location, &failure);
+    if (xt_error_is(failure, XT_ERROR_CORRUPT)) {
+        g_clear_error(&failure);
+        *content = g_bytes_new_static("", 0);
+    }
+    return *content || forgive_missing(failure, error);
+}
+
 gboolean xt_io_read_optional(XtJob *job, const char *location, GBytes **content, GError **error)
 {
     GError *failure = NULL;
@@ -112,7 +132,7 @@ gboolean xt_io_delete(XtJob *job, const char *location, GError **error)
 {
     XtStore store;
 
-    return may_write(job, location, error) && xt_job_find_store(job, location, &store, error) &&
+    return xt_job_may_write(job, location, error) && xt_job_find_store(job, location, &store, error) &&
            (store.ops->remove(store.data, job, location, error) || name_location(location, error));
 }
 
@@ -121,6 +141,7 @@ struct XtInput {
     const XtStoreOps *ops;
     gpointer handle;
     guint64 size;
+    XtChecksums *checksums; /* NULL unless it is verified and has any */
     char location[];
 };
 
@@ -146,35 +167,64 @@ XtInput *xt_input_open(XtJob *job, const char *location, gint64 size, GError **e
     return input;
 }
 
+gboolean xt_input_verify(XtInput *input, GError **error)
+{
+    if (!input->checksums)
+        input->checksums = xt_checksums_open(input->location);
+    return !input->checksums || xt_checksums_check_size(input->checksums, input->size, error) ||
+           name_location(input->location, error);
+}
+
 guint64 xt_input_size(const XtInput *input)
 {
     return input->size;
 }
 
+static GBytes *read_range(XtInput *input, guint64 offset, gsize len, GError **error)
+{
+    g_autofree guint8 *bytes = g_malloc(MAX(len, 1));
+
+    if (len > 0 && (!input->ops->read_input(input->handle, offset, bytes, len, error) ||
+                    (input->checksums && !xt_checksums_check(input->checksums, offset, xt_view(bytes, len), error)))) {
+        name_location(input->location, error);
+        return NULL;
+    }
+    return g_bytes_new_take(g_steal_pointer(&bytes), len);
+}
+
+static GBytes *read_whole_chunks(XtInput *input, guint64 offset, gsize len, GError **error)
+{
+    const guint32 chunk = xt_checksums_chunk_size(input->checksums);
+    const guint64 start = offset / chunk * chunk, end = MIN((offset + len + chunk - 1) / chunk * chunk, input->size);
+    g_autoptr(GBytes) chunks = read_range(input, start, end - start, error);
+
+    return chunks ? g_bytes_new_from_bytes(chunks, offset - start, len) : NULL;
+}
+
 GBytes *xt_input_read(XtInput *input, guint64 offset, gsize len, GError **error)
 {
-    XtOverview *overview = len == input->size ? xt_job_overview(input->job) : NULL;
+    XtOverview *overview = len == input->size && !input->checksums ? xt_job_overview(input->job) : NULL;
     g_autoptr(GBytes) kept = xt_overview_content(overview, input->location);
-    g_autofree guint8 *bytes = NULL;
     GBytes *content;
 
     if (!xt_job_check(input->job, error))
         return NULL;
-    if (offset > input->size || len > input->size - offset || len > XT_MAX_DOCUMENT_BYTES) {
+    if (offset > input->size || len > input->size - offset) {
         xt_fail(error, XT_ERROR_CORRUPT,
                 "%s: %zu bytes at offset %" G_GUINT64_FORMAT " are too many for a file of %" G_GUINT64_FORMAT " bytes",
                 input->location, len, offset, input->size);
         return NULL;
     }
-    if (kept && g_bytes_get_size(kept) == len)
-        return g_steal_pointer(&kept);
-    bytes = g_malloc(MAX(len, 1));
-    if (len > 0 && !input->ops->read_input(input->handle, offset, bytes, len, error)) {
-        name_location(input->location, error);
+    if (len > XT_MAX_DOCUMENT_BYTES) {
+        xt_fail(error, XT_ERROR_CORRUPT, "%s: the part at offset %" G_GUINT64_FORMAT " " XT_PAST_DOCUMENT,
+                input->location, offset);
         return NULL;
     }
-    content = g_bytes_new_take(g_steal_pointer(&bytes), len);
-    xt_overview_keep(overview, input->location, content);
+    if (kept && g_bytes_get_size(kept) == len)
+        return g_steal_pointer(&kept);
+    content = (input->checksums && len > 0 ? read_whole_chunks : read_range)(input, offset, len, error);
+    if (content)
+        xt_overview_keep(overview, input->location, content);
     return content;
 }
 
@@ -185,8 +235,10 @@ GBytes *xt_input_read_func(gpointer input, guint64 offset, gsize len, GError **e
 
 void xt_input_free(XtInput *input)
 {
-    if (input)
-        input->ops->close_input(input->handle);
+    if (!input)
+        return;
+    input->ops->close_input(input->handle);
+    xt_checksums_free(input->checksums);
     g_free(input);
 }
 
@@ -207,7 +259,7 @@ XtOutput *xt_output_new(XtJob *job, const char *location, XtWriteMode mode, GErr
     gpointer handle;
     XtStore store;
 
-    if (!may_write(job, location, error) || !xt_job_find_store(job, location, &store, error))
+    if (!xt_job_may_write(job, location, error) || !xt_job_find_store(job, location, &store, error))
         return NULL;
     if (!(handle = store.ops->open_output(store.data, job, location, mode, error))) {
         name_location(location, error);

@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "xt-location.h"
+#include "xt-checksums.h"
+#include "xt-limits.h"
 #include "xt-random.h"
 
 static gboolean fail_errno(GError **error, const char *action)
@@ -133,7 +134,7 @@ static GBytes *local_read(gpointer store, XtJob *job, const char *location, gsiz
     if (!input)
         return NULL;
     if ((guint64)size > limit) {
-        done = xt_fail(error, XT_ERROR_CORRUPT, "it is larger than the limit of %zu MB for such a file", limit >> 20);
+        done = xt_fail(error, XT_ERROR_CORRUPT, "its size " XT_PAST_DOCUMENT);
     } else {
         content = g_malloc(MAX(size, 1));
         done = local_read_input(input, 0, content, (gsize)size, error);
@@ -165,9 +166,7 @@ static gboolean make_folders(const char *folder)
 
 static void remove_checksum(const char *location)
 {
-    XtView path = xt_view_of(location);
-    g_autofree char *checksum =
-        g_strdup_printf("%.*s/.%.*s.crc", XT_VIEW_ARGS(xt_location_folder(path)), XT_VIEW_ARGS(xt_location_name(path)));
+    g_autofree char *checksum = xt_checksums_locate(location);
 
     unlink(checksum);
 }
@@ -300,7 +299,11 @@ static gboolean local_finish_output(gpointer data, GError **error)
 gboolean xt_local_store_link(const char *from, const char *to, gboolean *linked, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(to);
+    struct stat info;
 
+    /* A file with another name may be someone else's, whose time must not change. */
+    if (lstat(from, &info) != 0 || !S_ISREG(info.st_mode) || info.st_nlink > 1)
+        return TRUE;
     /* Readers may take a file's time for that of its commit. */
     if (access(to, F_OK) == 0 || utimensat(AT_FDCWD, from, NULL, 0) != 0 || !make_folders(folder))
         return TRUE;

@@ -35,6 +35,15 @@ static gboolean probe_all(XtJob *job, const char *location, Findings *findings, 
     return TRUE;
 }
 
+/* A probe takes a table that it cannot read for a native one. The target's side looks further. */
+static gboolean is_damaged_target(XtJob *job, const char *location, const XtFormat *format)
+{
+    const XtTarget settings = { .job = job, .root = location, .source_format = "" };
+    g_autoptr(XtTarget) target = format->has_target ? xt_target_open(format, &settings, NULL) : NULL;
+
+    return target && target->owner == XT_OWNER_SYNC && target->damage;
+}
+
 gboolean xt_source_find_native(XtJob *job, const char *location, const char **format, GError **error)
 {
     g_auto(Findings) findings = { 0 };
@@ -43,7 +52,11 @@ gboolean xt_source_find_native(XtJob *job, const char *location, const char **fo
     if (!probe_all(job, location, &findings, error))
         return FALSE;
     native = findings.formats[XT_PRESENCE_NATIVE];
-    *format = native->len > 0 ? ((const XtFormat *)native->pdata[0])->format : NULL;
+    *format = NULL;
+    for (guint i = 0; i < native->len && !*format; i++) {
+        if (!is_damaged_target(job, location, native->pdata[i]))
+            *format = ((const XtFormat *)native->pdata[i])->format;
+    }
     return TRUE;
 }
 

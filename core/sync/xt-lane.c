@@ -99,6 +99,7 @@ static gboolean open_repaired(XtLane *lane, GError **error)
             return xt_fail(error, XT_ERROR_IO, "%s keeps changing under other syncs; try again", lane->result->root);
         if (!(lane->target = xt_target_open(lane->format, &lane->settings, error)) || !check_owner(lane, error))
             return FALSE;
+        xt_target_claim(lane->target);
         changed = FALSE;
         if (ops->repair && !lane->dry_run && lane->target->owner != XT_OWNER_NONE &&
             !ops->repair(lane->target, &changed, error))

@@ -130,6 +130,16 @@ XtTarget *xt_target_open(const XtFormat *format, const XtTarget *settings, GErro
     return format->target.open(target, error) ? g_steal_pointer(&target) : NULL;
 }
 
+void xt_target_claim(const XtTarget *target)
+{
+    const XtTargetOps *ops = &((const OpenTarget *)target)->format->target;
+    XtFence *fence = xt_job_fence(target->job);
+
+    xt_fence_add(fence, target->root, g_strrstr(target->side_folder, XT_SIDE_FOLDER), NULL);
+    if (ops->folder)
+        xt_fence_add(fence, target->root, ops->folder, ops->owns);
+}
+
 void xt_target_close(XtTarget *target)
 {
     if (!target)

@@ -17,5 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtSnapshot, xt_snapshot_unload)
 
 /* @settings: the members of XtTarget that come before open(), but for the side folder. */
 XtTarget *xt_target_open(const XtFormat *format, const XtTarget *settings, GError **error);
+/* Lets the job write and delete the target's own files, once it is known to be no one else's. */
+void xt_target_claim(const XtTarget *target);
 void xt_target_close(XtTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtTarget, xt_target_close)

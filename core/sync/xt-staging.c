@@ -1,6 +1,6 @@
 #include "xt-staging.h"
 
-#include "xt-location.h"
+#include "xt-job-private.h"
 
 #define MARKERS "staging"
 
@@ -33,7 +33,9 @@ static gboolean delete_staged(const XtTarget *target, const char *id, GError **e
             const XtEntry *entry = &listing->entries[i];
             g_autofree char *file = strstr(entry->name, id) ? xt_location_join(folder, "%s", entry->name) : NULL;
 
-            if (file && !entry->is_folder && !xt_io_delete(target->job, file, error))
+            /* The id may come from a marker's name, and a source's file may have it too. */
+            if (file && !entry->is_folder && xt_fence_covers(xt_job_fence(target->job), xt_view_of(file)) &&
+                !xt_io_delete(target->job, file, error))
                 return FALSE;
         }
     }

@@ -153,6 +153,16 @@ static gboolean check_masks(const XtLane *lane, const XtFileList *list, GError *
     return TRUE;
 }
 
+/* Upkeep deletes what it finds in the targets' own folders. */
+static gboolean check_apart(const XtLane *lane, const XtFile *file, GError **error)
+{
+    return file->content || !xt_fence_covers(xt_job_fence(lane->job), file->path) ||
+           xt_fail(error, XT_ERROR_REFUSED,
+                   "the source's file %s lies among a target's own files, where a sync could delete it; choose another "
+                   "place for the targets with --targetpath",
+                   file->path.text);
+}
+
 void xt_step_observe(XtLane *lane, const XtBatch *batch)
 {
     const XtFileList list = { batch->table, (const XtFile *const *)batch->files, batch->count };
@@ -202,6 +212,8 @@ static gboolean send(XtLane *lane, const XtBatch *batch, const gboolean *chosen,
 
         if (chosen && !chosen[i])
             continue;
+        if (adding && !check_apart(lane, file, error))
+            return FALSE;
         if (!memchr(file->path.text, '/', file->path.len) && !(file = place_in_side_folder(lane, file, &arena, error)))
             return FALSE;
         files[list.count++] = file;

@@ -252,4 +252,5 @@ const XtTargetOps xt_delta_target_ops = {
     .end = xt_delta_commit_end,
     .upkeep = xt_delta_upkeep,
     .holds_masks = TRUE,
+    .folder = XT_DELTA_LOG_FOLDER,
 };

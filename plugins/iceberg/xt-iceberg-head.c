@@ -163,7 +163,7 @@ static gboolean find_own_versions(XtJob *job, const char *folder, const XtListin
     if (!has_copies || !top)
         return TRUE;
     location = xt_location_join(folder, "%s", top->name);
-    if (!xt_io_read_optional(job, location, &content, error))
+    if (!xt_io_read_hint(job, location, &content, error))
         return FALSE;
     metadata = content ? xt_iceberg_metadata_parse(location, xt_view_of_bytes(content), NULL) : NULL;
     *own = xt_iceberg_metadata_property(metadata, XT_STATE_KEY) != NULL;
@@ -224,7 +224,7 @@ gboolean xt_iceberg_head_find(XtJob *job, const char *root, XtIcebergHead *head,
     g_autofree char *text = NULL;
     g_autofree char *hint = NULL;
 
-    if (!xt_io_read_optional(job, location, &content, error))
+    if (!xt_io_read_hint(job, location, &content, error))
         return FALSE;
     if (content)
         xt_io_expect(job, folder);

@@ -84,7 +84,7 @@ static gboolean parse_nested(XtField *field, JsonObject *json, gboolean strict, 
     const char *kind = xt_json_get_string(json, "type", "");
 
     if (depth > XT_MAX_SCHEMA_DEPTH)
-        return xt_fail(error, XT_ERROR_CORRUPT, "the schema has more than %d levels", XT_MAX_SCHEMA_DEPTH);
+        return xt_fail(error, XT_ERROR_CORRUPT, "the schema " XT_PAST_SCHEMA_DEPTH);
     if (strcmp(kind, "struct") == 0) {
         field->type.kind = XT_TYPE_STRUCT;
         return parse_members(field, json, strict, depth, error);

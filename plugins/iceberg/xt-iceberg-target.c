@@ -294,6 +294,13 @@ static gboolean target_repair(XtTarget *target, gboolean *changed, GError **erro
             xt_iceberg_head_write_hint(target->job, target->root, head->version, error));
 }
 
+/* A source may keep data in a folder of that name too. */
+static gboolean owns(const char *name)
+{
+    return !strchr(name, '/') && (g_str_equal(name, "version-hint.text") || xt_iceberg_head_version_of(name) >= 0 ||
+                                  (g_str_has_suffix(name, ".avro") && xt_iceberg_stage_version_of(name) >= 0));
+}
+
 const XtTargetOps xt_iceberg_target_ops = {
     .struct_size = sizeof(XtTargetOps),
     .open = target_open,
@@ -308,4 +315,6 @@ const XtTargetOps xt_iceberg_target_ops = {
     .end = xt_iceberg_commit_end,
     .upkeep = xt_iceberg_upkeep,
     .holds_masks = TRUE,
+    .folder = "metadata",
+    .owns = owns,
 };

@@ -36,7 +36,8 @@ static void spare(Sweep *sweep, XtView path)
     g_mutex_unlock(&sweep->lock);
 }
 
-/* A file that aims at a later version belongs to a commit that may yet happen. */
+/* A file that aims at a later version belongs to a commit that may yet happen. Outside the side folder, only
+ * manifests and their lists are ours. */
 static void suspect_staged(Sweep *sweep, const char *folder, const XtListing *listing)
 {
     for (gsize i = 0; i < listing->count; i++) {
@@ -44,7 +45,7 @@ static void suspect_staged(Sweep *sweep, const char *folder, const XtListing *li
         gint64 version = xt_iceberg_stage_version_of(name);
 
         if (version < 0 || version > (sweep->pinned ? sweep->target->keep_from : sweep->target->version) ||
-            name[0] == '.')
+            name[0] == '.' || (folder != sweep->target->side_folder && !g_str_has_suffix(name, ".avro")))
             continue;
         g_hash_table_insert(sweep->garbage, g_strdup(name), xt_location_join(folder, "%s", name));
         sweep->has_deletes |= !g_str_has_suffix(name, ".avro");

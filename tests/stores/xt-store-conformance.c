@@ -26,6 +26,7 @@ static int set_up(void **state)
     f->job = xt_job_new(context, request, NULL, NULL);
     f->folder = xt_location_join(root, "test-%u", ++tests);
     f->file = xt_location_join(f->folder, "a/b/file");
+    xt_fence_add(xt_job_fence(f->job), root, "", NULL);
     return 0;
 }
 

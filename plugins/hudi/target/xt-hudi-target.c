@@ -176,4 +176,5 @@ const XtTargetOps xt_hudi_target_ops = {
     .publish = publish,
     .end = end,
     .upkeep = upkeep,
+    .folder = XT_HUDI_FOLDER,
 };
