@@ -26,6 +26,7 @@ plugin_sources = files(
   'xt-delta-stats-write.c',
   'xt-delta-table.c',
   'xt-delta-target.c',
+  'xt-delta-totals.c',
   'xt-delta-upkeep.c',
   'xt-delta-vector.c',
   'xt-delta-versions.c',

@@ -105,6 +105,8 @@ gboolean xt_delta_head_read(XtDeltaHead *head, XtJob *job, const XtDeltaFile *fi
 {
     g_autoptr(XtDeltaParquet) parquet = NULL;
 
+    if (!head->metadata)
+        head->origin = file->location;
     if (g_str_has_suffix(file->location, ".json"))
         return read_json(head, job, file, wanted, error);
     parquet = xt_delta_parquet_open(job, file->location, file->size, error);
@@ -174,8 +176,10 @@ void xt_delta_head_inherit(XtDeltaHead *head, const XtDeltaHead *older)
 {
     if (!head->protocol && older->protocol)
         head->protocol = json_object_ref(older->protocol);
-    if (!head->metadata && older->metadata)
+    if (!head->metadata && older->metadata) {
         head->metadata = json_object_ref(older->metadata);
+        head->origin = older->origin;
+    }
 }
 
 const char *xt_delta_head_property(const XtDeltaHead *head, const char *name)

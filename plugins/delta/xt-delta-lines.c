@@ -25,7 +25,7 @@ gboolean xt_delta_lines_read(XtDeltaLines *lines, XtJob *job, const XtDeltaFile 
     *lines = (XtDeltaLines){ .file = file, .offset = MAX(start - 1, 0) };
     if (file->size <= 0)
         return xt_fail(error, XT_ERROR_CORRUPT, "%s is empty; restore the file", file->location);
-    if (!(input = xt_input_open(job, file->location, file->size, error)))
+    if (!(input = xt_input_open(job, file->location, file->size, error)) || !xt_input_verify(input, error))
         return FALSE;
     for (gint64 overhang = OVERHANG_BYTES; overhang <= (gint64)XT_MAX_BLOCK_BYTES; overhang *= 8) {
         gint64 reach = MIN(stop + overhang, file->size);
@@ -44,7 +44,7 @@ gboolean xt_delta_lines_read(XtDeltaLines *lines, XtJob *job, const XtDeltaFile 
         if (lines->end)
             return TRUE;
     }
-    return xt_fail(error, XT_ERROR_CORRUPT, "%s has a line of more than %zu bytes", file->location, XT_MAX_BLOCK_BYTES);
+    return xt_fail(error, XT_ERROR_CORRUPT, "%s: a line " XT_PAST_BLOCK, file->location);
 }
 
 gboolean xt_delta_lines_next(XtDeltaLines *lines, XtView *line)

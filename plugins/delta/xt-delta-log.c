@@ -76,6 +76,7 @@ static gboolean list_from(XtDeltaLog *log, gint64 from, GError **error)
 {
     g_autofree char *after = from > 0 ? g_strdup_printf(XT_DELTA_VERSION_FORMAT, from) : NULL;
     g_autoptr(XtListing) listing = xt_io_list(log->job, log->folder, after, XT_LIST_DETAILS, error);
+    gint64 with_totals = XT_DELTA_NO_VERSION;
 
     if (!listing)
         return FALSE;
@@ -90,10 +91,14 @@ static gboolean list_from(XtDeltaLog *log, gint64 from, GError **error)
 
         if (entry->is_folder || !take_number(&rest, VERSION_DIGITS, &version))
             continue;
-        if (g_str_equal(rest, ".json"))
-            log->commits[log->commit_count++] = describe(log, version, entry);
-        else if (g_str_has_prefix(rest, CHECKPOINT_INFIX) && (parts = count_parts(rest + strlen(CHECKPOINT_INFIX))))
+        if (g_str_equal(rest, ".crc")) {
+            with_totals = version;
+        } else if (g_str_equal(rest, ".json")) {
+            log->commits[log->commit_count] = describe(log, version, entry);
+            log->commits[log->commit_count++].has_totals = version == with_totals;
+        } else if (g_str_has_prefix(rest, CHECKPOINT_INFIX) && (parts = count_parts(rest + strlen(CHECKPOINT_INFIX)))) {
             note_checkpoint(log, listing, entry, version, parts);
+        }
     }
     return TRUE;
 }
@@ -105,7 +110,7 @@ static gboolean read_hint(XtDeltaLog *log, GError **error)
     g_autoptr(GBytes) content = NULL;
     g_autoptr(JsonObject) hint = NULL;
 
-    if (!xt_io_read_optional(log->job, location, &content, error))
+    if (!xt_io_read_hint(log->job, location, &content, error))
         return FALSE;
     log->has_hint = content != NULL;
     hint = content ? xt_json_parse_object(xt_view_of_bytes(content), NULL) : NULL;

@@ -12,6 +12,7 @@ typedef struct {
     const char *location;
     gint64 size;
     gint64 modified_ms;
+    gboolean has_totals; /* of a commit: there is an N.crc beside it */
 } XtDeltaFile;
 
 /* One that has all its parts. */

@@ -5,6 +5,7 @@
 #include "xt-delta-checkpoint.h"
 #include "xt-delta-lines.h"
 #include "xt-delta-path.h"
+#include "xt-delta-totals.h"
 
 #define WAVE_CHUNKS 128
 #define WAVE_BYTES (24 * XT_DELTA_CHUNK_BYTES)
@@ -56,6 +57,9 @@ static XtDeltaActions *parse_chunk(XtJob *job, const XtDeltaFile *file, gsize in
             return NULL;
         }
     }
+    if (xt_delta_lines_chunk_count(file) == 1 &&
+        !xt_delta_totals_check_commit(job, file, xt_view_of_bytes(lines.bytes), error))
+        return NULL;
     return g_steal_pointer(&actions);
 }
 

@@ -30,7 +30,7 @@ XtDeltaParquet *xt_delta_parquet_open(XtJob *job, const char *location, gint64 s
     g_autoptr(XtDeltaParquet) parquet = g_new0(XtDeltaParquet, 1);
 
     parquet->location = g_strdup(location);
-    if (!(parquet->file = xt_input_open(job, location, size, error)))
+    if (!(parquet->file = xt_input_open(job, location, size, error)) || !xt_input_verify(parquet->file, error))
         return NULL;
     parquet->input =
         (XtParquetInput){ .size = xt_input_size(parquet->file), .read = xt_input_read_func, .data = parquet->file };

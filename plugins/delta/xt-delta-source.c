@@ -9,6 +9,7 @@
 #include "xt-delta-protocol.h"
 #include "xt-delta-replay.h"
 #include "xt-delta-scan.h"
+#include "xt-delta-totals.h"
 #include "xt-number.h"
 
 #define FINGERPRINT_BYTES 4096
@@ -18,13 +19,15 @@ typedef struct {
     /* The state that was loaded last. Replay goes forward, so the next is found from one more commit. */
     XtDeltaHead head;
     gint64 head_version;
-    GHashTable *vouched; /* the set of the tokens that history() gave */
+    XtDeltaTotals totals[2]; /* those that were read last, by the parity of their versions */
+    GHashTable *vouched;     /* the set of the tokens that history() gave */
 } Source;
 
 typedef struct {
     gint64 version;
     XtDeltaHead head;
     XtDeltaTable *table;
+    XtDeltaTotals totals;
 } Snapshot;
 
 /* The metadata at the start of the newest segment, which takes one file however large the commits are. */
@@ -95,6 +98,7 @@ static gboolean open_source(XtSource *source, GError **error)
     Source *self = source->data = g_new0(Source, 1);
     g_auto(XtDeltaHead) base = { 0 };
 
+    self->totals[0].version = self->totals[1].version = XT_DELTA_NO_VERSION;
     self->vouched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!(self->log = xt_delta_log_open(source->job, source->location, error)))
         return FALSE;
@@ -144,13 +148,26 @@ static gboolean load_head(Source *self, gint64 version, XtDeltaHead *head, GErro
     return TRUE;
 }
 
+static gboolean load_totals(Source *self, gint64 version, XtDeltaTotals *totals, GError **error)
+{
+    XtDeltaTotals *kept = &self->totals[version % 2];
+
+    if (kept->version == version)
+        *totals = *kept;
+    else if (!xt_delta_totals_read(self->log, version, totals, error))
+        return FALSE;
+    *kept = *totals;
+    return TRUE;
+}
+
 static XtDeltaTable *describe(const XtDeltaLog *log, const XtDeltaHead *head, GError **error)
 {
-    XtDeltaTable *table =
-        xt_delta_protocol_check_read(head->protocol, error) ? xt_delta_table_new(head->metadata, error) : NULL;
+    XtDeltaTable *table = NULL;
 
-    if (!table)
+    if (!xt_delta_protocol_check_read(head->protocol, error))
         g_prefix_error(error, "%s: ", log->folder);
+    else if (!(table = xt_delta_table_new(head->metadata, error)))
+        g_prefix_error(error, "%s: ", head->origin);
     return table;
 }
 
@@ -204,6 +221,8 @@ static gboolean load(XtSnapshot *snapshot, GError **error)
     if (!check_token(snapshot->source, snapshot->token, error) ||
         !xt_delta_log_segment(source->log, self->version, &segment, error) ||
         !load_head(source, self->version, &self->head, error) ||
+        !load_totals(source, self->version, &self->totals, error) ||
+        !xt_delta_totals_check_schema(source->log, &self->totals, &self->head, error) ||
         !(self->table = describe(source->log, &self->head, error)))
         return FALSE;
     commit = xt_delta_log_commit(source->log, self->version);
@@ -246,15 +265,44 @@ static XtDeltaScan scan_of(const XtSnapshot *snapshot, XtScan *scan)
     return (XtDeltaScan){ source->log, snapshot->table, self->table, scan, .ignores_stats = by_xtable };
 }
 
+typedef struct {
+    XtDeltaScan scan;
+    XtDeltaSums sums;
+} Counting;
+
+static gboolean count(XtDeltaActions *actions, gpointer sums, GError **error)
+{
+    xt_delta_sums_add(sums, actions);
+    return TRUE;
+}
+
+static gboolean count_and_emit(XtDeltaActions *actions, gpointer data, GError **error)
+{
+    Counting *counting = data;
+
+    xt_delta_sums_add(&counting->sums, actions);
+    return xt_delta_scan_emit(actions, &counting->scan, error);
+}
+
 static gboolean scan_live(XtSnapshot *snapshot, XtScan *scan, GError **error)
 {
     Source *source = snapshot->source->data;
     const Snapshot *self = snapshot->data;
-    XtDeltaScan delta = scan_of(snapshot, scan);
+    Counting live = { scan_of(snapshot, scan) };
+    g_autoptr(GError) failure = NULL;
+    XtDeltaSums all = { 0 };
     XtDeltaSegment segment;
 
-    return xt_delta_log_segment(source->log, self->version, &segment, error) &&
-           xt_delta_replay(&segment, xt_delta_scan_read_flags(&delta), xt_delta_scan_emit, &delta, error);
+    if (!xt_delta_log_segment(source->log, self->version, &segment, error))
+        return FALSE;
+    if (xt_delta_replay(&segment, xt_delta_scan_read_flags(&live.scan), count_and_emit, &live, &failure))
+        return xt_delta_totals_check(source->log, &self->totals, &live.sums, error);
+    /* A lost line may be why the files were refused, as when one is then listed twice. */
+    if (self->totals.files < 0 || !xt_error_is(failure, XT_ERROR_REFUSED) ||
+        !xt_delta_replay(&segment, 0, count, &all, NULL) ||
+        xt_delta_totals_check(source->log, &self->totals, &all, error))
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
 }
 
 static gboolean history(XtSource *source, const char *since, guint limit, GPtrArray *tokens, GError **error)
@@ -277,20 +325,34 @@ static gboolean history(XtSource *source, const char *since, guint limit, GPtrAr
     return TRUE;
 }
 
+/* The long way compares the whole version with its totals. */
+static gboolean check_change(const XtSnapshot *snapshot, const XtDeltaSums *change, GError **error)
+{
+    const Snapshot *self = snapshot->data;
+    XtDeltaTotals before;
+
+    if (self->totals.files < 0 || self->version == 0)
+        return TRUE;
+    return load_totals(snapshot->source->data, self->version - 1, &before, error) &&
+           (xt_delta_totals_follow(&before, change, &self->totals) ||
+            xt_fail(error, XT_ERROR_REPLAN,
+                    "version %" G_GINT64_FORMAT " of the source does not add up to its .crc file", self->version));
+}
+
 static gboolean changes(XtSnapshot *snapshot, XtScan *scan, GError **error)
 {
     XtDeltaLog *log = ((Source *)snapshot->source->data)->log;
     gint64 version = ((const Snapshot *)snapshot->data)->version;
     const XtDeltaFile *commit = xt_delta_log_commit(log, version);
-    XtDeltaScan delta = scan_of(snapshot, scan);
+    Counting change = { scan_of(snapshot, scan) };
     g_autoptr(GError) failure = NULL;
 
     if (!commit)
         return fail_cleaned(version, error);
     if (xt_delta_changes_check(log, commit, &failure) &&
-        xt_delta_replay_file(log, commit, xt_delta_scan_read_flags(&delta) | XT_DELTA_READ_REMOVES, xt_delta_scan_emit,
-                             &delta, &failure))
-        return TRUE;
+        xt_delta_replay_file(log, commit, xt_delta_scan_read_flags(&change.scan) | XT_DELTA_READ_REMOVES,
+                             count_and_emit, &change, &failure))
+        return check_change(snapshot, &change.sums, error);
     /* VACUUM takes the vectors of old versions, and log clean-up may run meanwhile. */
     if (xt_error_is(failure, XT_ERROR_NOT_FOUND))
         return xt_fail(error, XT_ERROR_REPLAN, "a file of version %" G_GINT64_FORMAT " is gone: %s", version,

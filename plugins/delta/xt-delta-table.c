@@ -148,7 +148,7 @@ static gboolean parse_type(Parser *parser, XtField *field, JsonNode *node, guint
     if (!name)
         return xt_fail(error, XT_ERROR_CORRUPT, "column %s has no type", field->name);
     if (depth > XT_MAX_SCHEMA_DEPTH)
-        return xt_fail(error, XT_ERROR_CORRUPT, "it is nested more than %d levels deep", XT_MAX_SCHEMA_DEPTH);
+        return xt_fail(error, XT_ERROR_CORRUPT, "it " XT_PAST_SCHEMA_DEPTH);
     if (!type)
         return parse_primitive(field, name, error);
     if (g_str_equal(name, "struct"))

@@ -48,7 +48,7 @@ static XtBitmap *read_stored(XtJob *job, const char *root, const XtDeltaVector *
     XtBitmap *mask;
 
     if ((guint64)vector->size > XT_MAX_BLOCK_BYTES) {
-        xt_fail(error, XT_ERROR_CORRUPT, "it claims %" G_GINT64_FORMAT " bytes", vector->size);
+        xt_fail(error, XT_ERROR_CORRUPT, "its size of %" G_GINT64_FORMAT " bytes " XT_PAST_BLOCK, vector->size);
         return NULL;
     }
     if (!xt_delta_vector_locate(vector, root, &location, error) ||

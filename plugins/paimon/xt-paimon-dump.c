@@ -213,7 +213,7 @@ gboolean xt_paimon_list_manifests(XtSnapshot *snapshot, XtJsonFunc func, gpointe
     const XtPaimonVersion *version = snapshot->data;
     g_auto(XtJsonStream) out = { func, data };
 
-    return list_file(version->log, &out, version->snapshot->base_list, "base list", "base", error) &&
-           list_file(version->log, &out, version->snapshot->delta_list, "delta list", "delta", error) &&
+    return list_file(version->log, &out, version->snapshot->base_list.name, "base list", "base", error) &&
+           list_file(version->log, &out, version->snapshot->delta_list.name, "delta list", "delta", error) &&
            list_file(version->log, &out, version->snapshot->index_manifest, "index", NULL, error);
 }

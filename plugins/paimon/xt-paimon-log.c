@@ -8,8 +8,8 @@
 void xt_paimon_snapshot_free(XtPaimonSnapshot *snapshot)
 {
     g_free(snapshot->kind);
-    g_free(snapshot->base_list);
-    g_free(snapshot->delta_list);
+    g_free(snapshot->base_list.name);
+    g_free(snapshot->delta_list.name);
     g_free(snapshot->index_manifest);
     g_free(snapshot);
 }
@@ -79,8 +79,8 @@ static gboolean parse_snapshot(XtView text, XtPaimonSnapshot *snapshot, GError *
                        version);
     if (!xt_json_require_int64(document, "id", &id, error) ||
         !xt_json_require_int64(document, "schemaId", &snapshot->schema_id, error) ||
-        !(snapshot->base_list = g_strdup(xt_json_require_string(document, "baseManifestList", error))) ||
-        !(snapshot->delta_list = g_strdup(xt_json_require_string(document, "deltaManifestList", error))))
+        !(snapshot->base_list.name = g_strdup(xt_json_require_string(document, "baseManifestList", error))) ||
+        !(snapshot->delta_list.name = g_strdup(xt_json_require_string(document, "deltaManifestList", error))))
         return FALSE;
     if (xt_json_get(document, "indexManifest") &&
         !(snapshot->index_manifest = g_strdup(xt_json_require_string(document, "indexManifest", error))))
@@ -94,6 +94,10 @@ static gboolean parse_snapshot(XtView text, XtPaimonSnapshot *snapshot, GError *
     snapshot->is_compaction = g_strcmp0(snapshot->kind, "COMPACT") == 0;
     snapshot->is_before_1_1 = !xt_json_get(document, "baseManifestListSize");
     snapshot->rows_gained = xt_json_get_int64(document, "deltaRecordCount", G_MAXINT64);
+    snapshot->base_list.size = xt_json_get_int64(document, "baseManifestListSize", -1);
+    snapshot->base_list.has_rows = xt_json_get_int64(document, "totalRecordCount", G_MININT64) > snapshot->rows_gained;
+    snapshot->delta_list.size = xt_json_get_int64(document, "deltaManifestListSize", -1);
+    snapshot->delta_list.has_rows = snapshot->rows_gained != 0 && snapshot->rows_gained != G_MAXINT64;
     return TRUE;
 }
 

@@ -4,6 +4,13 @@
 #include "xt-paimon-schema.h"
 #include "xt-plugin.h"
 
+/* A manifest list, and what its snapshot tells of it. */
+typedef struct {
+    char *name;        /* in manifest/, or NULL */
+    gint64 size;       /* -1 before Paimon 1.1 */
+    gboolean has_rows; /* the snapshot counts some in it */
+} XtPaimonList;
+
 typedef struct {
     gint64 id; /* 0 stands for a table with no snapshot yet */
     gint64 schema_id;
@@ -14,7 +21,8 @@ typedef struct {
     gboolean is_compaction;
     gboolean is_before_1_1; /* the version of Paimon that wrote it */
     gint64 rows_gained;
-    char *base_list, *delta_list, *index_manifest; /* names in manifest/, or NULL */
+    XtPaimonList base_list, delta_list;
+    char *index_manifest; /* a name in manifest/, or NULL */
 } XtPaimonSnapshot;
 
 void xt_paimon_snapshot_free(XtPaimonSnapshot *snapshot);

@@ -102,6 +102,7 @@ static gboolean add_manifest(const XtAvroValue *record, gpointer data, GError **
     if (!name.data || added < 0 || deleted < 0 || added > G_MAXINT32 || deleted > G_MAXINT32)
         return xt_fail(error, XT_ERROR_CORRUPT, "a manifest lacks its name or its counts");
     file->name = xt_arena_copy(arena, name).text;
+    file->entries = added + deleted;
     file->has_deletes = deleted > 0;
     file->min_partition = xt_arena_copy(arena, xt_avro_as_view(xt_avro_get(stats, "_MIN_VALUES")));
     file->max_partition = xt_arena_copy(arena, xt_avro_as_view(xt_avro_get(stats, "_MAX_VALUES")));
@@ -110,14 +111,35 @@ static gboolean add_manifest(const XtAvroValue *record, gpointer data, GError **
     return TRUE;
 }
 
-XtPaimonManifests *xt_paimon_manifests_read(XtJob *job, const char *root, const char *first_list,
-                                            const char *second_list, GError **error)
+/* A file that was cut at the end of a block is valid Avro, so only what points to it can tell. */
+static gboolean read_list(XtPaimonManifests *manifests, const XtPaimonList *list, GError **error)
+{
+    g_auto(Container) container = { 0 };
+    const guint before = manifests->files->len;
+
+    if (!list || !list->name)
+        return TRUE;
+    if (!container_open(&container, manifests->job, manifests->root, list->name, NULL, error))
+        return FALSE;
+    if ((gint64)g_bytes_get_size(container.content) < list->size)
+        return xt_fail(error, XT_ERROR_CORRUPT,
+                       "%s is cut short: its snapshot says it has %" G_GINT64_FORMAT " bytes; restore the file",
+                       container.location, list->size);
+    if (!xt_avro_for_each(container.reader, add_manifest, manifests, error))
+        return blame(&container, error);
+    return list->size >= 0 || !list->has_rows || manifests->files->len > before ||
+           xt_job_risk(manifests->job, "summary-mismatch", error,
+                       "%s seems cut short: it lists no manifest, and its snapshot counts rows in it",
+                       container.location);
+}
+
+XtPaimonManifests *xt_paimon_manifests_read(XtJob *job, const char *root, const XtPaimonList *first,
+                                            const XtPaimonList *second, GError **error)
 {
     g_autoptr(XtPaimonManifests) manifests = g_new0(XtPaimonManifests, 1);
 
     *manifests = (XtPaimonManifests){ job, root, g_ptr_array_new() };
-    if ((first_list && !xt_paimon_read_records(job, root, first_list, add_manifest, manifests, error)) ||
-        (second_list && !xt_paimon_read_records(job, root, second_list, add_manifest, manifests, error)))
+    if (!read_list(manifests, first, error) || !read_list(manifests, second, error))
         return NULL;
     return g_steal_pointer(&manifests);
 }
@@ -355,7 +377,7 @@ static gboolean read_manifest(gsize index, gpointer data, GError **error)
         return FALSE;
     manifest.type = xt_avro_schema_root(xt_avro_reader_schema(container.reader));
     manifest.plan = plan_member(&root, manifest.type, &arena);
-    for (gsize room = 0;;) {
+    for (gsize room = 0, entries = 0;;) {
         XtAvroBlock block;
 
         if (!xt_avro_reader_next(container.reader, &block, error))
@@ -364,6 +386,12 @@ static gboolean read_manifest(gsize index, gpointer data, GError **error)
             g_array_append_val(starts, blocks->len);
             room = CHUNK_ENTRIES;
         }
+        entries += block.count;
+        if (block.count == 0 && (gint64)entries < file->entries)
+            return xt_fail(error, XT_ERROR_CORRUPT,
+                           "%s is cut short: it has %zu entries, and its list counts %" G_GINT64_FORMAT
+                           "; restore the file",
+                           container.location, entries, file->entries);
         if (block.count == 0)
             return xt_tasks_for_each(job, XT_WORK_CPU, starts->len - 1, read_chunk, &manifest, error);
         room -= MIN(room, block.count);

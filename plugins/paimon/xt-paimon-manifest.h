@@ -1,7 +1,7 @@
 /* xt-paimon-manifest.h: manifest lists, and the entries of manifests. Errors name the file. */
 #pragma once
 #include "xt-avro-value.h"
-#include "xt-plugin.h"
+#include "xt-paimon-log.h"
 
 #define XT_PAIMON_ADD 0
 #define XT_PAIMON_DELETE 1
@@ -37,6 +37,7 @@ typedef struct {
     const char *name;
     gboolean has_deletes;
     XtView min_partition, max_partition; /* binary rows, with the bounds of each column */
+    gint64 entries;
 } XtPaimonManifest;
 
 typedef struct {
@@ -47,9 +48,9 @@ typedef struct {
     XtArena arena;
 } XtPaimonManifests;
 
-/* Reads up to two manifest lists; either name may be NULL. */
-XtPaimonManifests *xt_paimon_manifests_read(XtJob *job, const char *root, const char *first_list,
-                                            const char *second_list, GError **error);
+/* Reads up to two manifest lists; either may be NULL. */
+XtPaimonManifests *xt_paimon_manifests_read(XtJob *job, const char *root, const XtPaimonList *first,
+                                            const XtPaimonList *second, GError **error);
 void xt_paimon_manifests_free(XtPaimonManifests *manifests);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtPaimonManifests, xt_paimon_manifests_free)
 

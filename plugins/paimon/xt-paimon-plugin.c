@@ -71,8 +71,8 @@ static gboolean count_hidden(const XtPaimonEntry *entries, gsize count, gpointer
 static gboolean warn_of_hidden_files(const XtPaimonVersion *version, GError **error)
 {
     const XtPaimonLog *log = version->log;
-    g_autoptr(XtPaimonManifests) manifests = xt_paimon_manifests_read(log->job, log->root, version->snapshot->base_list,
-                                                                      version->snapshot->delta_list, error);
+    g_autoptr(XtPaimonManifests) manifests = xt_paimon_manifests_read(
+        log->job, log->root, &version->snapshot->base_list, &version->snapshot->delta_list, error);
     Census census = { version, 0 };
 
     if (!manifests || !xt_paimon_manifests_live(manifests, count_hidden, &census, error))

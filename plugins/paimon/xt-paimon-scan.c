@@ -365,8 +365,8 @@ static gboolean sort_earlier_entries(const XtPaimonEntry *entries, gsize count, 
     return sort_entries(run, entries, count, TRUE, error);
 }
 
-static XtPaimonManifests *read_lists(const XtPaimonVersion *version, const char *first, const char *second,
-                                     GError **error)
+static XtPaimonManifests *read_lists(const XtPaimonVersion *version, const XtPaimonList *first,
+                                     const XtPaimonList *second, GError **error)
 {
     return xt_paimon_manifests_read(version->log->job, version->log->root, first, second, error);
 }
@@ -375,7 +375,7 @@ gboolean xt_paimon_scan_all(const XtPaimonScan *scan, GError **error)
 {
     const XtPaimonVersion *version = scan->version;
     g_autoptr(XtPaimonManifests) manifests =
-        read_lists(version, version->snapshot->base_list, version->snapshot->delta_list, error);
+        read_lists(version, &version->snapshot->base_list, &version->snapshot->delta_list, error);
     g_autoptr(XtPaimonVectors) vectors = manifests ? xt_paimon_version_vectors(version, error) : NULL;
     g_autoptr(XtSpool) groups = xt_spool_new(0);
     Run run = { .scan = *scan, .vectors = vectors, .groups = groups };
@@ -409,9 +409,10 @@ static gboolean sort_commit(Run *run, const XtPaimonVersion *previous, GError **
 {
     const XtPaimonVersion *version = run->scan.version;
     const XtPaimonSnapshot *old = previous->snapshot;
-    g_autoptr(XtPaimonManifests) earlier = read_lists(previous, old->base_list, old->delta_list, error);
-    g_autoptr(XtPaimonManifests) base = earlier ? read_lists(version, version->snapshot->base_list, NULL, error) : NULL;
-    g_autoptr(XtPaimonManifests) delta = base ? read_lists(version, version->snapshot->delta_list, NULL, error) : NULL;
+    g_autoptr(XtPaimonManifests) earlier = read_lists(previous, &old->base_list, &old->delta_list, error);
+    g_autoptr(XtPaimonManifests) base =
+        earlier ? read_lists(version, &version->snapshot->base_list, NULL, error) : NULL;
+    g_autoptr(XtPaimonManifests) delta = base ? read_lists(version, &version->snapshot->delta_list, NULL, error) : NULL;
 
     if (!delta)
         return FALSE;

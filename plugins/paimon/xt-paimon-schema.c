@@ -87,8 +87,10 @@ static XtField *parse_type(Parser *parser, XtField *parent, const char *name, Js
     XtField *field;
 
     if (!text || place.depth > XT_MAX_SCHEMA_DEPTH || g_hash_table_size(parser->types) >= XT_MAX_FIELDS) {
-        xt_fail(error, XT_ERROR_CORRUPT, text ? "field %s is past the limits of a schema" : "field %s has no type",
-                name);
+        xt_fail(error, XT_ERROR_CORRUPT, "field %s %s", name,
+                !text                               ? "has no type"
+                : place.depth > XT_MAX_SCHEMA_DEPTH ? XT_PAST_SCHEMA_DEPTH
+                                                    : XT_PAST_FIELDS);
         return NULL;
     }
     if (!(object && parse_container(text, &type)) && !xt_paimon_type_parse(text, &type)) {

@@ -26,7 +26,7 @@ static gboolean count_changes(const XtPaimonLog *log, const XtPaimonSnapshot *sn
                               GError **error)
 {
     g_autoptr(XtPaimonManifests) manifests =
-        xt_paimon_manifests_read(log->job, log->root, snapshot->delta_list, NULL, error);
+        xt_paimon_manifests_read(log->job, log->root, &snapshot->delta_list, NULL, error);
     Tally tally = { .version = version };
     gboolean counted;
 

@@ -63,7 +63,7 @@ static gboolean read_file(XtHudiArchive *archive, const char *name, GError **err
     g_autofree char *location = xt_location_join(archive->folder, "%s", name);
     g_autoptr(XtInput) input = xt_input_open(archive->job, location, -1, error);
 
-    if (!input)
+    if (!input || !xt_input_verify(input, error))
         return FALSE;
     if (read_rows(archive, input, error))
         return TRUE;

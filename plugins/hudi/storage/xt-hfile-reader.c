@@ -60,7 +60,9 @@ static gboolean read_block(XtHFileCursor *cursor, const char *magic, XtBuffer *o
     *matches = xt_view_has_prefix(bytes, magic);
     if (!*matches)
         return TRUE;
-    if (checked < XT_HFILE_HEADER_SIZE || checked - XT_HFILE_HEADER_SIZE > stored || plain > XT_MAX_BLOCK_BYTES)
+    if (MAX(plain, stored) > XT_MAX_BLOCK_BYTES)
+        return xt_fail(error, XT_ERROR_CORRUPT, "the block at byte %" G_GUINT64_FORMAT " " XT_PAST_BLOCK, offset);
+    if (checked < XT_HFILE_HEADER_SIZE || checked - XT_HFILE_HEADER_SIZE > stored)
         return xt_fail(error, XT_ERROR_CORRUPT, "the block at byte %" G_GUINT64_FORMAT " has impossible sizes", offset);
     if (cursor->file->codec == XT_CODEC_NONE)
         checked = XT_HFILE_HEADER_SIZE + MIN(plain, stored);

@@ -1,4 +1,5 @@
 #include "xt-hudi-index.h"
+#include "xt-hudi-commit.h"
 #include "xt-hudi-log.h"
 #include "xt-hudi-metadata.h"
 #include "xt-hudi-name.h"
@@ -35,7 +36,9 @@ typedef struct {
     const char *folder;
     const XtHudiTimeline *timeline, *data_timeline;
     XtAvroCache *schemas;
-    gboolean is_stats; /* where a block that is passed over loses nothing but the chance to skip files */
+    GHashTable *writers; /* the set of the instants that have a block in some log */
+    XtView base_time;    /* of the newest base file */
+    gboolean is_stats;   /* where a block that is passed over loses nothing but the chance to skip files */
 } Opening;
 
 gboolean xt_hudi_is_committed(const XtHudiTimeline *timeline, XtView time)
@@ -94,7 +97,8 @@ static gboolean add_base(Opening *opening, const GroupFile *file, GError **error
     if (!input)
         return FALSE;
     g_ptr_array_add(opening->index->inputs, input);
-    return add_layer(opening, location, input, &(XtHudiBlock){ .content_size = xt_input_size(input) }, error);
+    return xt_input_verify(input, error) &&
+           add_layer(opening, location, input, &(XtHudiBlock){ .content_size = xt_input_size(input) }, error);
 }
 
 static void roll_back(GPtrArray *layers, const char *instant)
@@ -136,12 +140,16 @@ static gboolean add_log(Opening *opening, const GroupFile *file, GError **error)
             roll_back(opening->index->layers, block.header[XT_HUDI_HEADER_TARGET_INSTANT].text);
             continue;
         }
+        if (block.header[XT_HUDI_HEADER_INSTANT].data)
+            g_hash_table_add(opening->writers, g_strdup(block.header[XT_HUDI_HEADER_INSTANT].text));
         if (!block_counts(opening, &block))
             continue;
         if (block.type != XT_HUDI_BLOCK_HFILE || block.header[XT_HUDI_HEADER_COMPACTED_TIMES].data)
             return xt_fail(error, XT_ERROR_REFUSED, "%s: the block at byte %" G_GUINT64_FORMAT " is no plain HFile",
                            location, block.offset);
-        if (!add_layer(opening, location, xt_hudi_log_input(log), &block, error))
+        /* Only now is it known that its writer has finished, and with that its checksums. */
+        if (!xt_input_verify(xt_hudi_log_input(log), error) ||
+            !add_layer(opening, location, xt_hudi_log_input(log), &block, error))
             return FALSE;
     }
     return FALSE;
@@ -164,6 +172,8 @@ static gboolean add_group(Opening *opening, const GroupFile *files, guint count,
         if (files[i].name.kind == XT_HUDI_NAME_BASE && xt_hudi_is_committed(opening->timeline, files[i].name.time))
             base = &files[i];
     }
+    if (base && xt_view_compare(base->name.time, opening->base_time) > 0)
+        opening->base_time = base->name.time;
     if (base && !add_base(opening, base, error))
         return FALSE;
     for (guint i = 0; i < count; i++) {
@@ -204,6 +214,37 @@ static gboolean add_groups(Opening *opening, const XtListing *listing, GError **
     return TRUE;
 }
 
+static gboolean check_wrote_nothing(const Opening *opening, const XtHudiInstant *instant, GError **error)
+{
+    g_autoptr(XtHudiCommit) commit =
+        xt_hudi_commit_read(opening->job, opening->timeline, instant, XT_HUDI_COMMIT_WHOLE, error);
+
+    for (guint i = 0; commit && i < commit->writes->len; i++) {
+        const XtHudiWrite *write = &g_array_index(commit->writes, XtHudiWrite, i);
+
+        if (xt_view_is(write->partition, XT_HUDI_FILES_INDEX) && write->size > 0)
+            return xt_fail(error, XT_ERROR_CORRUPT,
+                           "%s/%s lacks what commit %s wrote to it: it is missing or cut short", opening->folder,
+                           write->name.text, instant->time);
+    }
+    return commit != NULL;
+}
+
+/* A log that is cut between two blocks still parses, and a listing without a commit's files is a wrong one. */
+static gboolean check_whole(const Opening *opening, GError **error)
+{
+    for (gsize i = 0; !opening->is_stats && i < opening->timeline->count; i++) {
+        const XtHudiInstant *instant = &opening->timeline->instants[i];
+        const XtView time = xt_view_of(instant->time);
+
+        if (xt_hudi_instant_is_commit(instant) && xt_view_compare(time, opening->base_time) > 0 &&
+            !g_hash_table_contains(opening->writers, instant->time) &&
+            xt_hudi_timeline_find(opening->data_timeline, time) && !check_wrote_nothing(opening, instant, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 XtHudiIndex *xt_hudi_index_open(XtJob *job, const char *root, const char *name, const XtHudiTimeline *timeline,
                                 const XtHudiTimeline *data_timeline, GError **error)
 {
@@ -211,13 +252,16 @@ XtHudiIndex *xt_hudi_index_open(XtJob *job, const char *root, const char *name, 
     g_autoptr(XtListing) listing = xt_io_list(job, folder, NULL, XT_LIST_DETAILS, error);
     g_autoptr(XtAvroCache) schemas = xt_avro_cache_new();
     g_autoptr(XtHudiIndex) index = g_new0(XtHudiIndex, 1);
-    Opening opening = { index, job, folder, timeline, data_timeline, schemas, g_str_equal(name, XT_HUDI_STATS_INDEX) };
+    g_autoptr(GHashTable) writers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Opening opening = { index,         job,     folder,  timeline,
+                        data_timeline, schemas, writers, .is_stats = g_str_equal(name, XT_HUDI_STATS_INDEX) };
 
     index->layers = g_ptr_array_new_with_free_func(layer_free);
     index->inputs = g_ptr_array_new_with_free_func((GDestroyNotify)xt_input_free);
     index->logs = g_ptr_array_new_with_free_func((GDestroyNotify)xt_hudi_log_free);
     index->locations = g_ptr_array_new_with_free_func(g_free);
-    return listing && add_groups(&opening, listing, error) ? g_steal_pointer(&index) : NULL;
+    return listing && add_groups(&opening, listing, error) && check_whole(&opening, error) ? g_steal_pointer(&index)
+                                                                                           : NULL;
 }
 
 const GPtrArray *xt_hudi_index_locations(const XtHudiIndex *index)

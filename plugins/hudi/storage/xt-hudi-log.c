@@ -197,8 +197,8 @@ gboolean xt_hudi_log_next(XtHudiLog *log, XtHudiBlock *block, GError **error)
 GBytes *xt_hudi_log_content(XtHudiLog *log, const XtHudiBlock *block, GError **error)
 {
     if (block->content_size > XT_MAX_DOCUMENT_BYTES) {
-        xt_fail(error, XT_ERROR_CORRUPT, "%s: the block at byte %" G_GUINT64_FORMAT " is larger than %zu MB",
-                log->location, block->offset, XT_MAX_DOCUMENT_BYTES >> 20);
+        xt_fail(error, XT_ERROR_CORRUPT, "%s: the block at byte %" G_GUINT64_FORMAT " " XT_PAST_DOCUMENT, log->location,
+                block->offset);
         return NULL;
     }
     if (in_window(log, block->content_offset, block->content_size))

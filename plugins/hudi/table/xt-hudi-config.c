@@ -7,6 +7,7 @@
 #include "xt-utf8.h"
 
 #define NEWEST_VERSION 9
+#define FIRST_VERSION_WITH_CHECKSUM 4
 #define FIRST_VERSION_WITH_LAYOUT_2 8
 #define FIRST_LOW_SURROGATE 0xdc00
 
@@ -189,17 +190,34 @@ XtHudiConfig *xt_hudi_config_parse(XtView text, GError **error)
     return g_steal_pointer(&config);
 }
 
+/* Java's writer starts with a comment, ends every line, and puts the keys in no order. */
+static gboolean check_end(const XtHudiConfig *config, XtView text, GError **error)
+{
+    static const char *const always[] = { "hoodie.table.type", "hoodie.table.version", "hoodie.table.checksum" };
+
+    if (text.text[0] != '#')
+        return TRUE;
+    if (!ends_line(text.text[text.len - 1]))
+        return xt_fail(error, XT_ERROR_CORRUPT, "it is cut short in its last line; restore the file, or end that line");
+    for (gsize i = 0; i < G_N_ELEMENTS(always) - (config->version < FIRST_VERSION_WITH_CHECKSUM); i++) {
+        if (!xt_hudi_config_get(config, always[i], NULL))
+            return xt_fail(error, XT_ERROR_CORRUPT,
+                           "%s is missing, so it seems cut short; restore the file, or add that key", always[i]);
+    }
+    return TRUE;
+}
+
 static XtHudiConfig *read_file(XtJob *job, const char *root, const char *name, GError **error)
 {
     g_autofree char *location = xt_location_join(root, "%s", name);
     g_autoptr(GBytes) content = xt_io_read(job, location, error);
-    XtHudiConfig *config;
+    g_autoptr(XtHudiConfig) config = content ? xt_hudi_config_parse(xt_view_of_bytes(content), error) : NULL;
 
-    if (!content)
-        return NULL;
-    if (!(config = xt_hudi_config_parse(xt_view_of_bytes(content), error)))
+    if (config && check_end(config, xt_view_of_bytes(content), error))
+        return g_steal_pointer(&config);
+    if (content)
         g_prefix_error(error, "%s: ", location);
-    return config;
+    return NULL;
 }
 
 XtHudiConfig *xt_hudi_config_read(XtJob *job, const char *root, GError **error)

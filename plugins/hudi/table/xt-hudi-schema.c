@@ -86,7 +86,8 @@ static XtField *add_field(XtField *parent, const char *name, const XtAvroType *a
         return NULL;
     }
     if (++extent->depth > XT_MAX_SCHEMA_DEPTH || ++extent->fields > XT_MAX_FIELDS) {
-        xt_fail(error, XT_ERROR_REFUSED, "column \"%s\": the schema contains itself, or is too deep or large", name);
+        xt_fail(error, XT_ERROR_REFUSED, "column \"%s\": the schema %s", name,
+                extent->fields > XT_MAX_FIELDS ? XT_PAST_FIELDS : "contains itself, or " XT_PAST_SCHEMA_DEPTH);
         return NULL;
     }
     field = xt_field_add(parent, name, type);

@@ -2,6 +2,7 @@
 #include "xt-hudi-metadata.h"
 #include "xt-hudi-name.h"
 #include "xt-hudi-schema.h"
+#include "xt-json-reader.h"
 #include "xt-location.h"
 
 #define ATTEMPTS 8
@@ -78,11 +79,11 @@ static void note_time(XtHudiHead *head, const char *time)
 }
 
 /* @config may be NULL, for the layout that we write. */
-static XtHudiTimeline *read_timeline(Opening *opening, const char *root, const XtHudiConfig *config, GError **error)
+static XtHudiTimeline *read_timeline(Opening *opening, const char *root, const XtHudiConfig *config, XtListFlags flags,
+                                     GError **error)
 {
     const XtHudiConfig ours = { .version = TABLE_VERSION, .layout = 1, .timeline = (char *)XT_HUDI_FOLDER };
-    XtHudiTimeline *timeline =
-        xt_hudi_timeline_read(opening->target->job, root, config ? config : &ours, XT_LIST_NAMES, error);
+    XtHudiTimeline *timeline = xt_hudi_timeline_read(opening->target->job, root, config ? config : &ours, flags, error);
 
     if (timeline && timeline->count)
         note_time(opening->head, timeline->instants[timeline->count - 1].time);
@@ -99,8 +100,8 @@ static gboolean read_table(Opening *opening, GError **error)
 
     head->config = xt_hudi_config_read(target->job, target->root, &failure);
     if (!absorb(target, g_steal_pointer(&failure), error) ||
-        !(head->timeline = read_timeline(opening, target->root, head->config, error)) ||
-        !(head->metadata_timeline = read_timeline(opening, metadata_root, NULL, error)))
+        !(head->timeline = read_timeline(opening, target->root, head->config, XT_LIST_DETAILS, error)) ||
+        !(head->metadata_timeline = read_timeline(opening, metadata_root, NULL, XT_LIST_NAMES, error)))
         return FALSE;
     if (!(head->instant = xt_hudi_timeline_last_commit(head->timeline)))
         return TRUE;
@@ -118,6 +119,20 @@ static gint64 count_commits(const XtHudiTimeline *timeline, const char *from)
     for (gsize i = 0; i < timeline->count; i++)
         count += xt_hudi_instant_is_commit(&timeline->instants[i]) && strcmp(timeline->instants[i].time, from) >= 0;
     return count;
+}
+
+gint64 xt_hudi_head_earlier_bytes(const XtHudiHead *head, const XtHudiNotes *notes)
+{
+    gint64 bytes = 0;
+
+    for (gsize i = 0; i < head->timeline->count; i++) {
+        const XtHudiInstant *instant = &head->timeline->instants[i];
+
+        if (xt_hudi_instant_is_commit(instant) && strcmp(instant->time, notes->start) >= 0 &&
+            strcmp(instant->time, notes->earlier) <= 0)
+            bytes += instant->file->size;
+    }
+    return bytes;
 }
 
 /* Whether the table is somewhere between the version that @decision follows and its own. */
@@ -267,21 +282,41 @@ static gboolean metadata_timeline_is_whole(const XtHudiHead *head)
            xt_hudi_timeline_find(own, xt_view_of(head->notes->base));
 }
 
+/* Hudi 1.x opens no table whose index definitions it cannot parse. */
+static gboolean check_definitions(XtTarget *target, GError **error)
+{
+    g_autofree char *location = xt_location_join(target->root, XT_HUDI_FOLDER "/" XT_HUDI_INDEX_DEFINITIONS);
+    g_autoptr(GBytes) content = NULL;
+    g_auto(XtJsonReader) json = { 0 };
+    GError *failure = NULL;
+
+    /* A glance has listed it, and saves the request to read it. */
+    if (xt_io_spares(target->job, target->root))
+        return xt_io_stat(target->job, location, &(XtEntry){ 0 }, &failure) || absorb(target, failure, error);
+    if (!(content = xt_io_read(target->job, location, &failure)))
+        return absorb(target, failure, error);
+    xt_json_reader_start(&json, xt_view_of_bytes(content), XT_JSON_STRICT);
+    xt_json_read_raw(&json);
+    if (!xt_json_reader_finish(&json, &failure))
+        g_prefix_error(&failure, "%s: ", location);
+    return absorb(target, failure, error);
+}
+
 static gboolean check_ours(const Opening *opening, GError **error)
 {
     XtTarget *target = opening->target;
     const XtHudiHead *head = opening->head;
-    g_autofree char *definitions = xt_location_join(target->root, XT_HUDI_FOLDER "/" XT_HUDI_INDEX_DEFINITIONS);
-    gboolean defined;
     gint64 bytes = 0;
 
     if (!add_sizes(opening, XT_HUDI_METADATA "/" XT_HUDI_FILES_INDEX, &bytes, error) ||
         !add_sizes(opening, XT_HUDI_METADATA "/" XT_HUDI_STATS_INDEX, &bytes, error) ||
-        !xt_io_exists(target->job, definitions, &defined, error))
+        !check_definitions(target, error))
         return FALSE;
     if (count_commits(head->timeline, head->notes->start) < head->notes->commits)
         report_damage(target, "commits are missing from its timeline");
-    if (bytes != head->notes->bytes || !defined || !metadata_timeline_is_whole(head))
+    if (xt_hudi_head_earlier_bytes(head, head->notes) != head->notes->earlier_bytes)
+        report_damage(target, "a commit in its timeline has changed its size");
+    if (bytes != head->notes->bytes || !metadata_timeline_is_whole(head))
         report_damage(target, "files of its metadata table are missing or changed");
     if (!g_str_equal(xt_hudi_config_get(head->config, "hoodie.table.partition.fields", ""), head->notes->layout) ||
         !strstr(xt_hudi_config_get(head->config, "hoodie.table.metadata.partitions", ""), XT_HUDI_BOTH_INDEXES))

@@ -29,6 +29,8 @@ typedef struct {
 
 /* Does what XtTargetOps.open must. Returns: (transfer full) */
 XtHudiHead *xt_hudi_head_open(XtTarget *target, GError **error);
+/* The size that the commits which @notes call earlier have now. */
+gint64 xt_hudi_head_earlier_bytes(const XtHudiHead *head, const XtHudiNotes *notes);
 void xt_hudi_head_free(XtHudiHead *head);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiHead, xt_hudi_head_free)
 

@@ -21,6 +21,8 @@ static const struct {
     { "files", NUMBER, offsetof(XtHudiNotes, files) },
     { "start", TEXT, offsetof(XtHudiNotes, start) },
     { "commits", NUMBER, offsetof(XtHudiNotes, commits) },
+    { "earlier", TEXT, offsetof(XtHudiNotes, earlier) },
+    { "earlier-bytes", NUMBER, offsetof(XtHudiNotes, earlier_bytes) },
     { "base", TEXT, offsetof(XtHudiNotes, base) },
     { "logs", NUMBER, offsetof(XtHudiNotes, logs) },
     { "bytes", NUMBER, offsetof(XtHudiNotes, bytes) },

@@ -6,13 +6,15 @@
 
 typedef struct {
     gint64 version;
-    gint64 files;   /* that are live */
-    char *start;    /* the first commit that the timeline keeps */
-    gint64 commits; /* from there on */
-    char *base;     /* the instant of the metadata table's base files */
-    gint64 logs;    /* how many commits have added log files to those */
-    gint64 bytes;   /* of all those files */
-    char *layout;   /* the partition fields, as in hoodie.properties */
+    gint64 files;         /* that are live */
+    char *start;          /* the first commit that the timeline keeps */
+    gint64 commits;       /* from there on */
+    char *earlier;        /* the commit before this one, or "" */
+    gint64 earlier_bytes; /* of the commits from the start to that one */
+    char *base;           /* the instant of the metadata table's base files */
+    gint64 logs;          /* how many commits have added log files to those */
+    gint64 bytes;         /* of all those files */
+    char *layout;         /* the partition fields, as in hoodie.properties */
     char *source_partitioning;
     char *narrowed;       /* the last commit that dropped a column, or "" */
     GPtrArray *unindexed; /* of strings: the columns for which some file has made-up bounds */

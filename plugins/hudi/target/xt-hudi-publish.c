@@ -251,6 +251,8 @@ static gboolean add_commit(Publisher *publisher, GError **error)
     plan->notes->files = commit->survey ? (gint64)commit->survey->file_count
                                         : MAX(plan->notes->files + (gint64)(commit->additions - commit->removals), 0);
     plan->notes->commits++;
+    xt_hudi_notes_set(&plan->notes->earlier, plan->head->instant ? plan->head->instant->time : "");
+    plan->notes->earlier_bytes = xt_hudi_head_earlier_bytes(plan->head, plan->notes);
     add_file(publisher, XT_HUDI_STEP_CREATE, "", plan->time, ".replacecommit");
     return xt_hudi_write_commit(publisher->decision, plan, name_operation(publisher), error);
 }

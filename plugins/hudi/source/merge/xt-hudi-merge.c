@@ -65,10 +65,13 @@ static gboolean locate(Merge *merge, const XtHudiSliceFile *file, GError **error
 
 static XtHudiLog *open_log(Merge *merge, guint index, GError **error)
 {
+    const XtHudiSliceFile *file = &merge->slice->logs[index];
     /* A writer may have appended since it was listed, and the metadata table's size can lag behind. */
-    return locate(merge, &merge->slice->logs[index], error)
-               ? xt_hudi_log_open(merge->job, merge->location.text, -1, error)
-               : NULL;
+    g_autoptr(XtHudiLog) log =
+        locate(merge, file, error) ? xt_hudi_log_open(merge->job, merge->location.text, -1, error) : NULL;
+
+    /* One that no commit lists may be a running or a crashed writer's, whose checksums lag behind. */
+    return log && (!file->write || xt_input_verify(xt_hudi_log_input(log), error)) ? g_steal_pointer(&log) : NULL;
 }
 
 /* ---- Which blocks count ---- */

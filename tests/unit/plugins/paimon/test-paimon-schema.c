@@ -112,7 +112,7 @@ static void test_depth_is_limited(void **state)
         g_string_append(g_string_prepend(type, "{'type':'ARRAY','element':"), "}");
     g_string_append(g_string_prepend(type, "{'id':0,'name':'k','type':"), "}");
     assert_null(xt_paimon_test_parse(type->str, "", "", "", &error));
-    assert_error(error, XT_ERROR_CORRUPT, "limits");
+    assert_error(error, XT_ERROR_CORRUPT, "limit of 100 levels");
 }
 
 static void test_nested_ids_are_those_of_data_files(void **state)
