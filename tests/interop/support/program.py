@@ -20,6 +20,7 @@ SANITIZER_OPTIONS = {
     # The leak check guesses where a plugin's thread-local data lies, and now and then crashes on a wrong guess.
     "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:intercept_tls_get_addr=0",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:print_stacktrace=1",
+    "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:second_deadlock_stack=1",
     "G_DEBUG": "fatal-warnings",
     "G_SLICE": "always-malloc",
 }
