@@ -104,7 +104,7 @@ static gboolean bind_children(Binder *binder, XtStoredField *stored, const XtFie
     return TRUE;
 }
 
-guint64 xt_binding_key(const XtFooter *footer, const XtSchema *written_schema)
+static guint64 binding_key(const XtFooter *footer, const XtSchema *written_schema)
 {
     return xt_hash64(footer->parquet->schema_bytes, written_schema ? written_schema->digest.low : 0);
 }
@@ -115,7 +115,7 @@ XtBinding *xt_binding_new(const XtFooter *footer, const XtTable *table, const Xt
     XtLayout *layout = &binding->layout;
     Binder binder = { table, layout };
 
-    binding->key = xt_binding_key(footer, written_schema);
+    binding->key = binding_key(footer, written_schema);
     layout->example = xt_arena_copy(&binding->arena, xt_view_of(footer->location)).text;
     layout->of_field = xt_arena_new0(&binding->arena, const XtStoredField *, table->schema->field_count);
     if (xt_stored_tree(&footer->parquet->schema, &binding->arena, &layout->root, &layout->has_ids, error)) {
@@ -142,7 +142,7 @@ GHashTable *xt_bindings_new(void)
 const XtBinding *xt_bindings_find(GHashTable *bindings, const XtFooter *footer, const XtTable *table,
                                   const XtSchema *written_schema, GError **error)
 {
-    guint64 key = xt_binding_key(footer, written_schema);
+    guint64 key = binding_key(footer, written_schema);
     XtBinding *binding = g_hash_table_lookup(bindings, &key);
 
     if (!binding && (binding = xt_binding_new(footer, table, written_schema, error)))

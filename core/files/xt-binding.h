@@ -10,7 +10,6 @@ typedef struct {
     XtArena arena;
 } XtBinding;
 
-guint64 xt_binding_key(const XtFooter *footer, const XtSchema *written_schema);
 /* A column that cannot be read as its field's type is XT_ERROR_REFUSED. Borrows @table. */
 XtBinding *xt_binding_new(const XtFooter *footer, const XtTable *table, const XtSchema *written_schema, GError **error);
 void xt_binding_free(XtBinding *binding);

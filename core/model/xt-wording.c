@@ -1,18 +1,18 @@
 #include "xt-wording.h"
 
 #include "xt-calendar.h"
+#include "xt-encoding.h"
 
 #define LONGEST_VALUE 80
 
-void xt_wording_put_value(XtBuffer *out, const XtType *type, const XtValue *value)
+static void put_value(XtBuffer *out, const XtType *type, const XtValue *value)
 {
     if (type->kind != XT_TYPE_BINARY && type->kind != XT_TYPE_FIXED) {
         xt_value_format(type, value, out);
         return;
     }
     xt_buffer_put_text(out, "0x");
-    for (gsize i = 0; i < value->bytes.len; i++)
-        xt_buffer_printf(out, "%02x", value->bytes.data[i]);
+    xt_hex_put(out, value->bytes);
 }
 
 char *xt_wording_value(const XtType *type, const XtValue *value)
@@ -21,7 +21,7 @@ char *xt_wording_value(const XtType *type, const XtValue *value)
     g_auto(XtBuffer) text = { 0 };
     gsize len;
 
-    xt_wording_put_value(&text, type, value);
+    put_value(&text, type, value);
     for (len = MIN(text.len, LONGEST_VALUE); len > 0 && len < text.len && (text.data[len] & 0xc0) == 0x80;)
         len--;
     return g_strdup_printf("%s%.*s%s%s", quote, (int)len, xt_buffer_text(&text), len < text.len ? "..." : "", quote);
@@ -54,7 +54,7 @@ void xt_wording_put_partition_value(XtBuffer *out, const XtPartitionField *field
         xt_calendar_put_date(out, (gint32)xt_floor_div(count, 24));
         xt_buffer_printf(out, "-%02d", (int)xt_floor_mod(count, 24));
     } else {
-        xt_wording_put_value(out, &field->type, value);
+        put_value(out, &field->type, value);
     }
 }
 

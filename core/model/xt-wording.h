@@ -2,9 +2,8 @@
 #pragma once
 #include "xt-file.h"
 
-/* As xt_value_format(), but bytes are in hexadecimal. */
-void xt_wording_put_value(XtBuffer *out, const XtType *type, const XtValue *value);
-/* Returns: (transfer full): the same for a message: a string is quoted, and a long one is cut. */
+/* Returns: (transfer full): as xt_value_format(), for a message: bytes are in hexadecimal, a string is quoted, and a
+ * long value is cut. */
 char *xt_wording_value(const XtType *type, const XtValue *value);
 
 /* "city", "day(ts)" or "bucket[8](id)". */

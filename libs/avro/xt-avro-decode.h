@@ -38,16 +38,6 @@ static inline XT_CHECKED gboolean xt_avro_read_between(XtCursor *cursor, gint64 
     return FALSE;
 }
 
-static inline XT_CHECKED gboolean xt_avro_read_int(XtCursor *cursor, gint32 *out, GError **error)
-{
-    gint64 value;
-
-    if (!xt_avro_read_between(cursor, G_MININT32, G_MAXINT32, "int", &value, error))
-        return FALSE;
-    *out = (gint32)value;
-    return TRUE;
-}
-
 static inline XT_CHECKED gboolean xt_avro_read_boolean(XtCursor *cursor, gboolean *out, GError **error)
 {
     guint64 byte;

@@ -208,11 +208,6 @@ gint64 xt_avro_as_long(const XtAvroValue *value, gint64 fallback)
     return kind_of(value) == XT_AVRO_INT || kind_of(value) == XT_AVRO_LONG ? value->integer : fallback;
 }
 
-double xt_avro_as_double(const XtAvroValue *value, double fallback)
-{
-    return kind_of(value) == XT_AVRO_FLOAT || kind_of(value) == XT_AVRO_DOUBLE ? value->real : fallback;
-}
-
 gboolean xt_avro_as_boolean(const XtAvroValue *value, gboolean fallback)
 {
     return kind_of(value) == XT_AVRO_BOOLEAN ? value->integer != 0 : fallback;

@@ -42,8 +42,6 @@ XtView xt_avro_key_at(const XtAvroValue *value, gsize index);
 
 /* An int or long. */
 gint64 xt_avro_as_long(const XtAvroValue *value, gint64 fallback);
-/* A float or double. */
-double xt_avro_as_double(const XtAvroValue *value, double fallback);
 gboolean xt_avro_as_boolean(const XtAvroValue *value, gboolean fallback);
 /* A string, bytes, a fixed or an enum's symbol; otherwise `.data` is NULL. */
 XtView xt_avro_as_view(const XtAvroValue *value);

@@ -242,7 +242,7 @@ static const struct {
     [XT_CODEC_LZ4_RAW] = { "LZ4", read_lz4_raw },     [XT_CODEC_LZ4_HADOOP] = { "Hadoop LZ4", read_lz4_hadoop },
 };
 
-const char *xt_codec_name(XtCodec codec)
+static const char *codec_name(XtCodec codec)
 {
     return codecs[codec].name;
 }
@@ -250,12 +250,12 @@ const char *xt_codec_name(XtCodec codec)
 static gboolean fail_reading(XtCodec codec, Outcome outcome, gsize limit, GError **error)
 {
     if (outcome == OUTCOME_DAMAGED)
-        return xt_fail(error, XT_ERROR_CORRUPT, "the %s data is damaged or cut short", xt_codec_name(codec));
+        return xt_fail(error, XT_ERROR_CORRUPT, "the %s data is damaged or cut short", codec_name(codec));
     if (limit == XT_MAX_BLOCK_BYTES || limit == XT_MAX_DOCUMENT_BYTES)
-        return xt_fail(error, XT_ERROR_CORRUPT, "what the %s data holds %s", xt_codec_name(codec),
+        return xt_fail(error, XT_ERROR_CORRUPT, "what the %s data holds %s", codec_name(codec),
                        limit == XT_MAX_BLOCK_BYTES ? XT_PAST_BLOCK : XT_PAST_DOCUMENT);
-    return xt_fail(error, XT_ERROR_CORRUPT, "the %s data is damaged, or holds more than %zu bytes",
-                   xt_codec_name(codec), limit);
+    return xt_fail(error, XT_ERROR_CORRUPT, "the %s data is damaged, or holds more than %zu bytes", codec_name(codec),
+                   limit);
 }
 
 gboolean xt_decompress_exact(XtCodec codec, XtView input, guint8 *out, gsize size, GError **error)
@@ -268,8 +268,8 @@ gboolean xt_decompress_exact(XtCodec codec, XtView input, guint8 *out, gsize siz
     if (outcome != OUTCOME_DONE)
         return fail_reading(codec, outcome, size, error);
     if (output.len != size)
-        return xt_fail(error, XT_ERROR_CORRUPT, "the %s data holds %zu bytes, not %zu", xt_codec_name(codec),
-                       output.len, size);
+        return xt_fail(error, XT_ERROR_CORRUPT, "the %s data holds %zu bytes, not %zu", codec_name(codec), output.len,
+                       size);
     return TRUE;
 }
 

@@ -14,9 +14,6 @@ typedef enum {
     XT_CODEC_LZ4_HADOOP, /* blocks in Hadoop's framing, or else one raw block; read only */
 } XtCodec;
 
-/* Such as "gzip", for messages. */
-const char *xt_codec_name(XtCodec codec);
-
 /* Fills all @size bytes of @out. Input that holds more or fewer is an error. */
 XT_CHECKED gboolean xt_decompress_exact(XtCodec codec, XtView input, guint8 *out, gsize size, GError **error);
 

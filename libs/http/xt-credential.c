@@ -16,11 +16,6 @@ XtCredential *xt_credential_new(const char *source, const char *id, const char *
     return credential;
 }
 
-XtCredential *xt_credential_ref(XtCredential *credential)
-{
-    return g_atomic_rc_box_acquire(credential);
-}
-
 static void credential_clear(gpointer data)
 {
     XtCredential *credential = data;
@@ -134,7 +129,7 @@ XtCredential *xt_credentials_get(XtCredentials *credentials, const XtHttpCaller 
         renew(credentials, caller);
     /* A fresh one that our clock takes for expired is left for the server to judge. */
     if (credentials->current && (!credentials->failure || is_valid(credentials->current)))
-        return xt_credential_ref(credentials->current);
+        return g_atomic_rc_box_acquire(credentials->current);
     g_propagate_error(error, g_error_copy(credentials->failure));
     return NULL;
 }

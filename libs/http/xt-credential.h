@@ -23,7 +23,6 @@ typedef struct {
 
 /* Copies its arguments. */
 XtCredential *xt_credential_new(const char *source, const char *id, const char *secret, const char *token);
-XtCredential *xt_credential_ref(XtCredential *credential);
 void xt_credential_unref(XtCredential *credential);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtCredential, xt_credential_unref)
 

@@ -91,16 +91,14 @@ static void copy_value(XtJsonReader *reader, XtJsonWriter *writer, const char *c
 void xt_json_write_embedded(XtJsonWriter *writer, XtView text)
 {
     g_auto(XtJsonReader) reader = { 0 };
-    XtJsonWriter before = *writer;
-    gsize len = writer->out->len;
+    const XtJsonMark before = xt_json_mark(writer);
 
     if (xt_view_has_prefix(text, "{") || xt_view_has_prefix(text, "[")) {
         xt_json_reader_start(&reader, text, XT_JSON_ALLOW_NON_FINITE);
         copy_value(&reader, writer, NULL);
         if (xt_json_reader_finish(&reader, NULL))
             return;
-        *writer = before;
-        writer->out->len = len;
+        xt_json_take_back(writer, before);
     }
     xt_json_write_text(writer, text);
 }

@@ -12,9 +12,8 @@ struct XtParquetWriter {
     guint64 size;
     gint64 n_rows;
     gboolean is_finished;
-    /* The footer's two lists, already encoded. */
-    XtBuffer row_groups, key_values;
-    gsize n_row_groups, n_key_values;
+    XtBuffer row_groups; /* the footer's list, already encoded */
+    gsize n_row_groups;
 };
 
 XtParquetWriter *xt_parquet_writer_new(const XtParquetSchema *schema, XtParquetWriteFunc write, gpointer data)
@@ -50,16 +49,6 @@ static gboolean prepare(XtParquetWriter *writer, GError **error)
     if (writer->is_finished)
         return xt_fail(error, XT_ERROR_USAGE, "the Parquet file is already finished");
     return writer->size > 0 || emit(writer, xt_view_of(XT_PARQUET_MAGIC), error);
-}
-
-void xt_parquet_writer_add_key_value(XtParquetWriter *writer, const char *key, XtView value)
-{
-    XtThriftWriter pair = { .out = &writer->key_values };
-
-    xt_thrift_put_binary(&pair, 1, xt_view_of(key));
-    xt_thrift_put_binary(&pair, 2, value);
-    xt_thrift_end(&pair);
-    writer->n_key_values++;
 }
 
 /* The list's length is known once the recursion reaches the root. */
@@ -140,10 +129,6 @@ static void encode_footer(const XtParquetWriter *writer, XtBuffer *out)
     xt_thrift_put_i64(&footer, 3, writer->n_rows);
     xt_thrift_put_list(&footer, 4, XT_THRIFT_STRUCT, writer->n_row_groups);
     xt_buffer_put_view(out, xt_buffer_view(&writer->row_groups));
-    if (writer->n_key_values > 0) {
-        xt_thrift_put_list(&footer, 5, XT_THRIFT_STRUCT, writer->n_key_values);
-        xt_buffer_put_view(out, xt_buffer_view(&writer->key_values));
-    }
     xt_thrift_put_binary(&footer, 6, xt_view_of(CREATED_BY));
     xt_thrift_put_list(&footer, 7, XT_THRIFT_STRUCT, writer->schema->n_leaves);
     for (guint i = 0; i < writer->schema->n_leaves; i++) {
@@ -171,21 +156,10 @@ gboolean xt_parquet_writer_finish(XtParquetWriter *writer, GError **error)
     return emit(writer, xt_buffer_view(&tail), error);
 }
 
-guint64 xt_parquet_writer_size(const XtParquetWriter *writer)
-{
-    return writer->size;
-}
-
-gint64 xt_parquet_writer_n_rows(const XtParquetWriter *writer)
-{
-    return writer->n_rows;
-}
-
 void xt_parquet_writer_free(XtParquetWriter *writer)
 {
     if (!writer)
         return;
     xt_buffer_clear(&writer->row_groups);
-    xt_buffer_clear(&writer->key_values);
     g_free(writer);
 }

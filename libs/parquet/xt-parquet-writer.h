@@ -58,15 +58,10 @@ typedef struct XtParquetWriter XtParquetWriter;
 XtParquetWriter *xt_parquet_writer_new(const XtParquetSchema *schema, XtParquetWriteFunc write, gpointer data);
 /* The same, appending to @out, which outlives the writer. */
 XtParquetWriter *xt_parquet_writer_new_for_buffer(const XtParquetSchema *schema, XtBuffer *out);
-/* Adds a copy of both to the footer's key-value metadata. */
-void xt_parquet_writer_add_key_value(XtParquetWriter *writer, const char *key, XtView value);
 /* Writes @batch, which has the writer's schema, and finishes it first if need be. An empty batch adds no row group.
  * The caller still owns the batch, and may free it at once. */
 XT_CHECKED gboolean xt_parquet_writer_append(XtParquetWriter *writer, XtParquetBatch *batch, GError **error);
 /* Writes the footer. Nothing may be appended afterwards. */
 XT_CHECKED gboolean xt_parquet_writer_finish(XtParquetWriter *writer, GError **error);
-/* Bytes and rows written so far; after _finish(), those of the file. */
-guint64 xt_parquet_writer_size(const XtParquetWriter *writer);
-gint64 xt_parquet_writer_n_rows(const XtParquetWriter *writer);
 void xt_parquet_writer_free(XtParquetWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtParquetWriter, xt_parquet_writer_free)

@@ -75,17 +75,6 @@ void xt_bitmap_add(XtBitmap *bitmap, guint64 position)
                      (XtRun){ (guint16)position, (guint16)position });
 }
 
-void xt_bitmap_add_range(XtBitmap *bitmap, guint64 start, guint64 end)
-{
-    while (start < end) {
-        guint64 last = MIN(end - 1, start | (XT_CONTAINER_SPAN - 1));
-
-        xt_container_add(xt_bitmap_open_container(bitmap, start >> XT_CONTAINER_BITS),
-                         (XtRun){ (guint16)start, (guint16)last });
-        start = last + 1;
-    }
-}
-
 /* Merges into a new list, because an insertion for each container would take quadratic time. */
 void xt_bitmap_add_all(XtBitmap *bitmap, const XtBitmap *other)
 {

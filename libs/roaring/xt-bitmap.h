@@ -16,8 +16,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtBitmap, xt_bitmap_unref)
 
 /* In any order, and fastest when ascending. */
 XT_API void xt_bitmap_add(XtBitmap *bitmap, guint64 position);
-/* From @start up to, but without, @end. Memory grows with the range, so check one that comes from a file. */
-void xt_bitmap_add_range(XtBitmap *bitmap, guint64 start, guint64 end);
 /* Union and difference, in place. */
 XT_API void xt_bitmap_add_all(XtBitmap *bitmap, const XtBitmap *other);
 void xt_bitmap_remove_all(XtBitmap *bitmap, const XtBitmap *other);

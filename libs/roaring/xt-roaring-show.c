@@ -10,16 +10,13 @@ gboolean xt_roaring_dump(XtJsonStream *out, const XtBitmap *bitmap, GError **err
     XtBitmapIter iter = xt_bitmap_iter(bitmap);
     guint64 position;
     gboolean more = xt_bitmap_next(&iter, &position);
-    XtJsonWriter start;
-    gsize len;
+    XtJsonMark start;
 
     xt_json_member_int64(&out->json, "cardinality", (gint64)xt_bitmap_cardinality(bitmap));
     xt_json_member_array(&out->json, "positions");
-    start = out->json;
-    len = out->text.len;
+    start = xt_json_mark(&out->json);
     do {
-        out->json = start;
-        out->text.len = len;
+        xt_json_take_back(&out->json, start);
         for (guint i = 0; more && i < POSITIONS_PER_OBJECT; i++, more = xt_bitmap_next(&iter, &position))
             xt_json_write_int64(&out->json, (gint64)position);
         xt_json_end_array(&out->json);

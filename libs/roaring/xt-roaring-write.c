@@ -107,17 +107,6 @@ static void write_part(XtBuffer *out, const XtContainer *containers, guint count
     }
 }
 
-gboolean xt_roaring_write32(XtBuffer *out, const XtBitmap *bitmap, GError **error)
-{
-    guint count = bitmap->containers->len;
-
-    if (xt_bitmap_maximum(bitmap) > G_MAXUINT32)
-        return xt_fail(error, XT_ERROR_REFUSED, "position %" G_GUINT64_FORMAT " does not fit a 32-bit bitmap",
-                       xt_bitmap_maximum(bitmap));
-    write_part(out, count ? xt_bitmap_container(bitmap, 0) : NULL, count);
-    return TRUE;
-}
-
 static guint64 high_key(const XtBitmap *bitmap, guint index)
 {
     return xt_bitmap_container(bitmap, index)->key >> 16;
@@ -152,28 +141,12 @@ void xt_roaring_write_vector(XtBuffer *out, const XtBitmap *bitmap)
     xt_roaring_write64(out, bitmap);
 }
 
-static void frame_blob(XtBuffer *out, XtView vector)
-{
-    xt_buffer_put_be(out, vector.len, 4);
-    xt_buffer_put_view(out, vector);
-    xt_buffer_put_be(out, xt_crc32(0, vector), 4);
-}
-
 void xt_roaring_write_blob(XtBuffer *out, const XtBitmap *bitmap)
 {
     g_auto(XtBuffer) vector = { 0 };
 
     xt_roaring_write_vector(&vector, bitmap);
-    frame_blob(out, xt_buffer_view(&vector));
-}
-
-gboolean xt_roaring_write_blob32(XtBuffer *out, const XtBitmap *bitmap, GError **error)
-{
-    g_auto(XtBuffer) vector = { 0 };
-
-    xt_buffer_put_be(&vector, XT_VECTOR_MAGIC_PAIMON, 4);
-    if (!xt_roaring_write32(&vector, bitmap, error))
-        return FALSE;
-    frame_blob(out, xt_buffer_view(&vector));
-    return TRUE;
+    xt_buffer_put_be(out, vector.len, 4);
+    xt_buffer_put_view(out, xt_buffer_view(&vector));
+    xt_buffer_put_be(out, xt_crc32(0, xt_buffer_view(&vector)), 4);
 }

@@ -10,8 +10,6 @@
 #include "xt-buffer.h"
 
 XtBitmap *xt_roaring_read32(XtView bytes, gsize *consumed, GError **error);
-/* Returns: FALSE with XT_ERROR_REFUSED if a position needs more than 32 bits. */
-XT_CHECKED gboolean xt_roaring_write32(XtBuffer *out, const XtBitmap *bitmap, GError **error);
 
 /* A 64-bit count, then that many pairs of a high 32-bit key and a 32-bit bitmap. */
 XtBitmap *xt_roaring_read64(XtView bytes, gsize *consumed, GError **error);
@@ -29,5 +27,3 @@ void xt_roaring_write_vector(XtBuffer *out, const XtBitmap *bitmap);
 
 XtBitmap *xt_roaring_read_blob(XtView bytes, gsize *consumed, GError **error);
 void xt_roaring_write_blob(XtBuffer *out, const XtBitmap *bitmap);
-/* With Paimon's 32-bit vector. Fails like xt_roaring_write32(). */
-XT_CHECKED gboolean xt_roaring_write_blob32(XtBuffer *out, const XtBitmap *bitmap, GError **error);

@@ -101,7 +101,7 @@ static gboolean check_accessors(const XtAvroValue *row, gpointer seen, GError **
     if (++*(guint *)seen < 5)
         return TRUE;
     assert_int_equal(xt_avro_as_long(xt_avro_get(row, "large"), 0), G_MAXINT64);
-    assert_true(xt_avro_as_double(xt_avro_get(row, "single"), 0) == 4.5);
+    assert_true(xt_avro_get(row, "single")->real == 4.5);
     assert_true(xt_avro_as_boolean(xt_avro_get(next, "flag"), FALSE));
     assert_view(xt_avro_as_view(xt_avro_at(xt_avro_get(row, "suits"), 3)), "HEARTS");
     assert_int_equal(xt_avro_count(sizes), 4);

@@ -68,6 +68,18 @@ static void test_deep_schema(void **state)
     assert_refused(file, XT_ERROR_CORRUPT, "limit of 100 levels");
 }
 
+static void test_key_values(void **state)
+{
+    static const XtView bytes = BYTES(SCHEMA "\x29\x0c\x19\x1c\x18\5owner\x18\2me\0\0");
+    g_autoptr(GBytes) file = forge_around_footer(xt_view_of(""), bytes);
+    g_autoptr(XtParquetFooter) footer = footer_of(file);
+    XtView value = { 0 };
+
+    assert_false(xt_parquet_footer_lookup(footer, "own", &value));
+    assert_true(xt_parquet_footer_lookup(footer, "owner", &value));
+    assert_view(value, "me");
+}
+
 static void test_content(void **state)
 {
     g_autoptr(GBytes) file = read_fixture("dictionary-v2-zstd");
@@ -140,6 +152,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_deep_schema),
+        cmocka_unit_test(test_key_values),
         cmocka_unit_test(test_content),
         cmocka_unit_test(test_schema_bytes_identify_the_schema),
         cmocka_unit_test(test_second_read_only_if_needed),

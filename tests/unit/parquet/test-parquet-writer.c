@@ -23,11 +23,9 @@ static GBytes *file_of(const XtParquetSchema *schema, XtParquetBatch *const *bat
     g_auto(XtBuffer) out = { 0 };
     g_autoptr(XtParquetWriter) writer = xt_parquet_writer_new_for_buffer(schema, &out);
 
-    xt_parquet_writer_add_key_value(writer, "owner", xt_view_of("tests"));
     for (gsize i = 0; i < count; i++)
         assert_ok(xt_parquet_writer_append(writer, batches[i], &error), error);
     assert_ok(xt_parquet_writer_finish(writer, &error), error);
-    assert_int_equal(xt_parquet_writer_size(writer), out.len);
     return xt_buffer_steal_bytes(&out);
 }
 
@@ -140,7 +138,6 @@ static void test_row_groups_from_threads(void **state)
     g_autoptr(XtParquetFooter) footer = NULL;
     g_autoptr(XtParquetColumn) column = NULL;
     GThread *thread;
-    XtView owner = { 0 };
 
     xt_parquet_schema_add(schema, entries, &key);
     xt_parquet_schema_add(schema, entries, &value);
@@ -152,8 +149,6 @@ static void test_row_groups_from_threads(void **state)
     file = file_of(schema, (XtParquetBatch **)batches->pdata, batches->len);
     footer = footer_of(file);
     assert_true(footer->n_row_groups == 2 && footer->n_rows == 2 * MAP_ROWS && g_bytes_get_size(file) < 2000);
-    assert_true(xt_parquet_footer_lookup(footer, "owner", &owner) && !xt_parquet_footer_lookup(footer, "own", &owner));
-    assert_view(owner, "tests");
     column = column_of(file, footer, 1, 1);
     assert_true(xt_parquet_column_skip_rows(column, MAP_ROWS - 1, NULL));
     assert_int_equal(next_of(column).levels.definition, 2);

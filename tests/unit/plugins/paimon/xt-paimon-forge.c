@@ -136,6 +136,20 @@ static void write_data(XtPaimonForge *forge, char name, GStrv rows)
     file->size = (gint64)content.len;
 }
 
+/* Paimon's magic number, and what the 64-bit form holds after its count and its one key. */
+static void put_narrow_blob(XtBuffer *out, const XtBitmap *bitmap)
+{
+    g_auto(XtBuffer) wide = { 0 }, vector = { 0 };
+
+    xt_roaring_write64(&wide, bitmap);
+    assert_true(wide.len > 12);
+    xt_buffer_put_be(&vector, 1581511376, 4);
+    xt_buffer_put(&vector, wide.data + 12, wide.len - 12);
+    xt_buffer_put_be(out, vector.len, 4);
+    xt_buffer_put_view(out, xt_buffer_view(&vector));
+    xt_buffer_put_be(out, xt_crc32(0, xt_buffer_view(&vector)), 4);
+}
+
 static void write_vector(XtPaimonForge *forge, char name, GStrv positions, gboolean is_wide)
 {
     g_autoptr(XtBitmap) dead = xt_bitmap_new();
@@ -148,7 +162,7 @@ static void write_vector(XtPaimonForge *forge, char name, GStrv positions, gbool
     if (is_wide)
         xt_roaring_write_blob(&content, dead);
     else
-        assert_true(xt_roaring_write_blob32(&content, dead, NULL));
+        put_narrow_blob(&content, dead);
     file->index_file = ++forge->serial;
     file->vector_length = (gint64)content.len - 1 - (is_wide ? 0 : XT_ROARING_BLOB_OVERHEAD);
     write_numbered(forge, "index/index", file->index_file, xt_buffer_view(&content));
