@@ -62,18 +62,28 @@ static gboolean fail_unknown(XtProgram program, const char *word, GError **error
 static gboolean set_flag(XtSettings *settings, const XtOption *option, const char *value, GError **error)
 {
     XtOptionId id = (XtOptionId)(option - xt_options);
-    const char *earlier = settings->values[id];
+    g_autofree char *earlier = g_strdup(settings->values[id]);
     const char *separator = option->traits & XT_OPTION_LIST ? "," : "\n";
     g_autofree char *joined = earlier && option->traits & (XT_OPTION_LIST | XT_OPTION_REPEATED)
                                   ? g_strconcat(earlier, separator, value, NULL)
                                   : NULL;
 
+    /* Checked before it is quoted, since it may be refused for holding a password. */
+    if (!xt_settings_set(settings, id, joined ? joined : value, error)) {
+        g_prefix_error(error, "--%s: ", option->flag);
+        return FALSE;
+    }
     if (earlier && !joined && option->argument && !(option->traits & XT_OPTION_MAP) && !g_str_equal(earlier, value))
         return xt_fail(error, XT_ERROR_USAGE, "--%s is given twice, as '%s' and '%s'", option->flag, earlier, value);
-    if (xt_settings_set(settings, id, joined ? joined : value, error))
+    return TRUE;
+}
+
+/* A second KEY=VALUE after one flag may be a secret, which must not be quoted as a stray word or as a path. */
+static gboolean check_no_pair_follows(const XtOption *option, const char *next, GError **error)
+{
+    if (!(option->traits & XT_OPTION_MAP) || !next || next[0] == '-' || next[strcspn(next, "=/")] != '=')
         return TRUE;
-    g_prefix_error(error, "--%s: ", option->flag);
-    return FALSE;
+    return xt_fail(error, XT_ERROR_USAGE, "each KEY=VALUE needs its own --%s", option->flag);
 }
 
 /* Reads one flag and its value, and moves @words past them. */
@@ -92,12 +102,12 @@ static gboolean read_flag(XtArguments *arguments, const char *const **words, GEr
     if (!option || !is_accepted(option, settings->program))
         return fail_unknown(settings->program, word, error);
     if (value || !option->argument)
-        return set_flag(settings, option, value ? value : "true", error);
+        return set_flag(settings, option, value ? value : "true", error) && check_no_pair_follows(option, next, error);
     if (!next || g_str_has_prefix(next, "--") || find_option(next, &value))
         return xt_fail(error, XT_ERROR_USAGE, "--%s needs a value: --%s %s", option->flag, option->flag,
                        option->argument);
     (*words)++;
-    return set_flag(settings, option, next, error);
+    return set_flag(settings, option, next, error) && check_no_pair_follows(option, **words, error);
 }
 
 static gboolean read_threads(XtArguments *arguments, GError **error)

@@ -21,8 +21,15 @@ static char *plugin_of(const char *uri)
 char *xt_link_check_uri(const char *uri, GError **error)
 {
     g_autofree char *plugin = plugin_of(uri);
+    const gboolean is_url = strstr(uri, "://") != NULL;
 
-    if (!plugin)
+    /* As "jdbc:postgresql://…", which would pass for a relative path. */
+    if (is_url && *uri != '/' && xt_location_origin(xt_view_of(uri)).len == 0) {
+        xt_fail(error, XT_ERROR_USAGE,
+                "no catalog has such a URI; use thrift://HOST:PORT, glue://, https://HOST or a warehouse folder");
+        return NULL;
+    }
+    if (!plugin && !(is_url && strchr(uri, '?')))
         return xt_request_resolve_path(uri, error);
     if (!strpbrk(uri, "@?") && g_utf8_validate(uri, -1, NULL))
         return g_strdup(uri);

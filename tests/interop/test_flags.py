@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from deltalake import DeltaTable
 
-from support.program import REFUSED, ROOT, SUCCESS, USAGE
+from support.program import REFUSED, ROOT, SUCCESS, USAGE, Program
 from support.readers import iceberg_table, read, rows_of
 from support.tables import append_delta, append_iceberg, append_parquet, fingerprint, sample
 
@@ -51,6 +51,23 @@ def test_json(sync, delta):
 def test_json_tells_of_wrong_usage(sync):
     run = sync.run("--basepth", "/t", "--json", status=USAGE)
     assert run.json == {"status": "invalid", "error": run.errors[0], "tables": []}
+
+
+@pytest.mark.parametrize("program", ["sync", "verify", "inspect"])
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("--storage-option id=me key=hu/sh", "needs its own --storage-option"),
+        ("--catalog-option=id=me token=hu/sh", "needs its own --catalog-option"),
+        ("--catalog /lake --catalog https://me:hu/sh@127.0.0.1:1", "holds no user, password or query"),
+        ("--catalog jdbc:postgresql://127.0.0.1:1/db?password=hu/sh --table db.t", "no catalog has such a URI"),
+        ("--catalog postgresql://127.0.0.1:1/db?password=hu/sh --table db.t", "holds no user, password or query"),
+    ],
+)
+def test_a_misplaced_secret_is_not_repeated(sync, program, words, complaint):
+    run = Program(sync.path.with_name(f"xt-{program}")).run(*words.split(), "--targets", "DELTA", status=USAGE)
+    assert complaint in run.stderr
+    assert "hu/sh" not in run.stdout + run.stderr
 
 
 def test_format_names_as_xtable_takes_them(sync, delta):
