@@ -81,3 +81,22 @@ void xt_json_lines_clear(XtJsonLines *lines)
     flush(lines);
     xt_buffer_clear(&lines->waiting);
 }
+
+void xt_json_lines_print_run(XtConsole *console, const char *key, const char *outcome, const char *error,
+                             const GPtrArray *tables)
+{
+    g_auto(XtJsonLines) lines = { console };
+    g_auto(XtBuffer) out = { 0 };
+    XtJsonWriter json = xt_json_writer(&out);
+
+    xt_json_begin_object(&json);
+    xt_json_member_string(&json, key, outcome);
+    xt_json_member_string(&json, "error", error);
+    xt_json_member_array(&json, "tables");
+    for (guint i = 0; i < tables->len; i++)
+        if (tables->pdata[i])
+            xt_json_write_raw(&json, xt_view_of(tables->pdata[i]));
+    xt_json_end_array(&json);
+    xt_json_end_object(&json);
+    xt_json_lines_add(&lines, xt_buffer_view(&out));
+}

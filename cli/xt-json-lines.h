@@ -17,3 +17,8 @@ typedef struct {
 void xt_json_lines_add(XtJsonLines *lines, XtView json);
 void xt_json_lines_clear(XtJsonLines *lines);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtJsonLines, xt_json_lines_clear)
+
+/* Prints the document of a whole run: {@key: @outcome, "error": @error, "tables": [...]}. @error may be NULL, and so
+ * may any of @tables, which holds JSON text. */
+void xt_json_lines_print_run(XtConsole *console, const char *key, const char *outcome, const char *error,
+                             const GPtrArray *tables);

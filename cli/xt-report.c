@@ -1,6 +1,6 @@
 #include "xt-report.h"
 
-#include "xt-json-writer.h"
+#include "xt-json-lines.h"
 #include "xt-verdicts.h"
 
 struct XtReport {
@@ -220,32 +220,14 @@ void xt_report_add_error(XtReport *report, XtStatus status, const char *message)
     xt_console_say(report->console, XT_LEVEL_ERROR, NULL, "%s", message);
 }
 
-static void print_json(XtReport *report)
-{
-    g_auto(XtBuffer) out = { 0 };
-    XtJsonWriter json = xt_json_writer(&out);
-
-    xt_json_begin_object(&json);
-    xt_json_member_string(&json, "status", xt_status_name(report->status));
-    xt_json_member_string(&json, "error", report->error);
-    xt_json_member_array(&json, "tables");
-    for (guint i = 0; i < report->tables->len; i++) {
-        if (report->tables->pdata[i])
-            xt_json_write_raw(&json, xt_view_of(report->tables->pdata[i]));
-    }
-    xt_json_end_array(&json);
-    xt_json_end_object(&json);
-    xt_json_end_line(&json);
-    xt_console_write(report->console, xt_buffer_view(&out));
-    g_ptr_array_set_size(report->tables, 0);
-}
-
 XtExit xt_report_finish(XtReport *report)
 {
     XtStatus status = report->status;
 
-    if (report->tables)
-        print_json(report);
+    if (report->tables) {
+        xt_json_lines_print_run(report->console, "status", xt_status_name(status), report->error, report->tables);
+        g_ptr_array_set_size(report->tables, 0);
+    }
     report->status = XT_STATUS_UP_TO_DATE;
     g_clear_pointer(&report->error, g_free);
     if (status == XT_STATUS_INVALID)

@@ -1,5 +1,5 @@
 /* xt-verify: proves that the formats of a table agree. docs/xt-verify.md is its manual. */
-#include "xt-json-writer.h"
+#include "xt-json-lines.h"
 #include "xt-program.h"
 #include "xt-roster.h"
 #include "xt-runner.h"
@@ -82,24 +82,6 @@ static void verify_tables(XtInvocation *invocation, Pass *pass)
         invocation->stopped_by = 0;
 }
 
-static void print_json(const Pass *pass)
-{
-    g_auto(XtBuffer) out = { 0 };
-    XtJsonWriter json = xt_json_writer(&out);
-
-    xt_json_begin_object(&json);
-    xt_json_member_string(&json, "verdict", xt_verdict_name(pass->verdict));
-    xt_json_member_string(&json, "error", pass->error);
-    xt_json_member_array(&json, "tables");
-    for (guint i = 0; i < pass->tables->len; i++)
-        if (pass->tables->pdata[i])
-            xt_json_write_raw(&json, xt_view_of(pass->tables->pdata[i]));
-    xt_json_end_array(&json);
-    xt_json_end_object(&json);
-    xt_json_end_line(&json);
-    xt_console_write(pass->console, xt_buffer_view(&out));
-}
-
 static XtExit run(XtInvocation *invocation)
 {
     static const XtExit statuses[] = {
@@ -115,7 +97,7 @@ static XtExit run(XtInvocation *invocation)
     else
         verify_tables(invocation, &pass);
     if (xt_settings_is_on(pass.flags, XT_OPTION_JSON))
-        print_json(&pass);
+        xt_json_lines_print_run(pass.console, "verdict", xt_verdict_name(pass.verdict), pass.error, tables);
     g_free(pass.error);
     return xt_console_output_failed(pass.console) ? XT_EXIT_FAILED : statuses[pass.verdict];
 }

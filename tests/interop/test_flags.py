@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from deltalake import DeltaTable
 
-from support.program import REFUSED, ROOT, SUCCESS, USAGE, Program
+from support.program import FAILED, REFUSED, ROOT, SUCCESS, USAGE, Program
 from support.readers import iceberg_table, read, rows_of
 from support.tables import append_delta, append_iceberg, append_parquet, fingerprint, sample
 
@@ -51,6 +51,15 @@ def test_json(sync, delta):
 def test_json_tells_of_wrong_usage(sync):
     run = sync.run("--basepth", "/t", "--json", status=USAGE)
     assert run.json == {"status": "invalid", "error": run.errors[0], "tables": []}
+
+
+@pytest.mark.parametrize("program", ["sync", "verify"])
+def test_json_cannot_steer_a_terminal(sync, tmp_path, program):
+    path = f"{tmp_path}/a\x9b2J\u202e\u2028b"
+    words = ("--basepath", path, "--targets", "DELTA", "--json")
+    run = Program(sync.path.with_name(f"xt-{program}")).run(*words, status=FAILED)
+    assert not re.search("[\x9b\u202e\u2028]", run.stdout + run.stderr)
+    assert run.table["basePath"] == path
 
 
 @pytest.mark.parametrize("program", ["sync", "verify", "inspect"])
