@@ -1,6 +1,7 @@
 """What is particular to Iceberg's REST protocol. The real server checks no credentials, so a mock does."""
 
 import json
+import re
 import time
 from urllib.parse import unquote
 
@@ -8,6 +9,7 @@ import pytest
 from deltalake import DeltaTable
 from pyiceberg.catalog.sql import SqlCatalog
 
+from servers.bucket import Bucket
 from servers.minio import run_minio
 from servers.mock import Reply, serving
 from servers.signature import KEY, REGION, SECRET, is_signed
@@ -167,6 +169,24 @@ def test_catalog_that_hands_out_nothing(convert, server):
 def test_reply_that_is_no_table(convert, server, reply):
     server.reply = reply
     assert "the catalog's reply" in convert({}, status=FAILED).errors[0]
+
+
+@pytest.mark.parametrize(("options", "key"), [({}, "own"), ({"s3.profile-name": "mine"}, "mine")])
+@pytest.mark.parametrize("pick", [{"s3.Profile-Name": "admin"}, {"s3.role-arn": "arn:aws:iam::123456789012:role/r"}])
+def test_a_catalog_cannot_pick_an_identity(convert, server, tmp_path, pick, options, key):
+    profiles = tmp_path / "credentials"
+    profiles.write_text("".join(f"[{n}]\naws_access_key_id={n}\naws_secret_access_key=s\n" for n in ("admin", "mine")))
+    with serving(Bucket()) as store:
+        server.reply = {
+            "metadata-location": "s3://bucket/t/metadata/v1.metadata.json",
+            "metadata": {"location": "s3://bucket/t"},
+            "config": {"s3.endpoint": store.url} | pick,
+        }
+        env = {"AWS_ACCESS_KEY_ID": "own", "AWS_SECRET_ACCESS_KEY": "s", "AWS_EC2_METADATA_DISABLED": "true"}
+        env |= {"AWS_ENDPOINT_URL": store.url, "AWS_SHARED_CREDENTIALS_FILE": str(profiles)}
+        convert(options, env=env, status=FAILED)
+    assert store.requests
+    assert all(re.search(f"Credential={key}/.*/s3/", request.headers["authorization"]) for request in store.requests)
 
 
 @pytest.mark.servers

@@ -48,19 +48,26 @@ static gboolean list(XtCatalog *catalog, const char *const *levels, GPtrArray *t
 
 /* ---- Loading ---- */
 
+/* These have a store's prefix, but pick one of the user's identities, so they count only in the user's own options. */
+static const char *const identity_keys[] = { "s3.profile-name", "s3.role-arn" };
+
 /* A catalog may say how to reach its stores, but not which of our files, proxies or roles to use. */
 static gboolean is_not_for_stores(gpointer key, gpointer value, gpointer unused)
 {
     static const char *const prefixes[] = { "s3.", "gcs.", "adls.", "client.region" };
 
+    for (gsize i = 0; i < G_N_ELEMENTS(identity_keys); i++)
+        if (g_ascii_strcasecmp(key, identity_keys[i]) == 0)
+            return TRUE;
     for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(key, prefixes[i]))
             return FALSE;
     return TRUE;
 }
 
-static void read_storage(XtCatalogEntry *entry, const XtRestClient *client, JsonObject *reply)
+static void read_storage(XtCatalogEntry *entry, const XtCatalog *catalog, JsonObject *reply)
 {
+    const XtRestClient *client = catalog->data;
     JsonArray *credentials = xt_json_get_array(reply, "storage-credentials");
     g_autofree char *folder = g_strconcat(entry->location, "/", NULL);
     JsonObject *best = NULL;
@@ -75,9 +82,15 @@ static void read_storage(XtCatalogEntry *entry, const XtRestClient *client, Json
     xt_service_read_texts(entry->storage, xt_json_get_object(reply, "config"));
     xt_service_read_texts(entry->storage, xt_json_get_object(best, "config"));
     g_hash_table_foreach_remove(entry->storage, is_not_for_stores, NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(identity_keys); i++) {
+        const char *own = xt_properties_find(catalog->properties, identity_keys[i], NULL);
+
+        if (own)
+            xt_properties_set(entry->storage, identity_keys[i], own);
+    }
 }
 
-static XtCatalogEntry *read_entry(const XtRestClient *client, JsonObject *reply, GError **error)
+static XtCatalogEntry *read_entry(const XtCatalog *catalog, JsonObject *reply, GError **error)
 {
     JsonObject *metadata = xt_json_require_object(reply, "metadata", error);
     const char *file = metadata ? xt_json_require_string(reply, "metadata-location", error) : NULL;
@@ -95,7 +108,7 @@ static XtCatalogEntry *read_entry(const XtRestClient *client, JsonObject *reply,
     xt_service_read_texts(entry->parameters, xt_json_get_object(metadata, "properties"));
     xt_properties_set(entry->parameters, XT_CATALOG_TYPE_KEY, "ICEBERG");
     xt_properties_set(entry->parameters, LOCATION_KEY, file);
-    read_storage(entry, client, reply);
+    read_storage(entry, catalog, reply);
     return entry;
 }
 
@@ -110,7 +123,7 @@ static gboolean load(XtCatalog *catalog, const XtTableName *name, XtCatalogEntry
     *entry = NULL;
     xt_http_set_header(&request, DELEGATION_HEADER, client->cannot_vend ? NULL : "vended-credentials");
     if ((reply = xt_rest_call(client, &request, NULL, &status, &failure)))
-        return (*entry = read_entry(client, reply, error)) != NULL;
+        return (*entry = read_entry(catalog, reply, error)) != NULL;
     if (xt_error_is(failure, XT_ERROR_NOT_FOUND))
         return TRUE;
     /* Some catalogs answer so if they have no credentials to hand out, or none for us. */
@@ -225,7 +238,7 @@ static gboolean create(XtCatalog *catalog, const XtTableName *name, const XtCata
         g_prefix_error(error, "cannot register the metadata file: ");
         return FALSE;
     }
-    if (!(registered = read_entry(catalog->data, reply, error)))
+    if (!(registered = read_entry(catalog, reply, error)))
         return FALSE;
     /* The reply may already show a racer's later commit, which an update from here would undo. */
     snapshot = xt_json_print(xt_json_get(registered->native, "current-snapshot-id"));
