@@ -386,8 +386,10 @@ def test_a_silent_server_times_out_and_a_signal_ends_the_wait(cloud):
         b"<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>x</NextContinuationToken>"
         b"</ListBucketResult>",
         b"<ListBucketResult><Contents><Key>t/a</Key><Size>-1</Size></Contents></ListBucketResult>",
+        b"<ListBucketResult><Contents><Key>t/a</Key><Size>1</Size>"
+        b"<LastModified>-290308-12-21T19:59:05.224192Z</LastModified></Contents></ListBucketResult>",
     ],
-    ids=["page", "cut", "no token", "same token", "size"],
+    ids=["page", "cut", "no token", "same token", "size", "time"],
 )
 def test_a_bad_listing_is_not_taken_for_an_empty_one(cloud, body):
     cloud.intercept = lambda request: Reply(200, body) if "list-type" in request.query else None

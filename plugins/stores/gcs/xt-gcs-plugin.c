@@ -36,9 +36,8 @@ static gboolean describe_object(JsonObject *object, XtEntry *entry)
     /* An emulator leaves out a size of zero. */
     if (!xt_number_parse_int64(xt_view_of(xt_json_get_string(object, "size", "0")), &entry->size) || entry->size < 0 ||
         !xt_calendar_parse_timestamp(xt_view_of(xt_json_get_string(object, "updated", "")), &time) ||
-        ABS(time.micros) > G_MAXINT64 / 1000)
+        __builtin_mul_overflow(time.micros, 1000, &entry->modified_ns))
         return FALSE;
-    entry->modified_ns = time.micros * 1000;
     entry->revision = xt_remote_revision(xt_json_get_string(object, "generation", NULL));
     return TRUE;
 }

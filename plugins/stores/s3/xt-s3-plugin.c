@@ -65,10 +65,11 @@ static gboolean describe_object(const XtXml *object, XtEntry *entry)
     XtTimestamp time;
 
     if (!size || !xt_number_parse_int64(xt_view_of(size), &entry->size) || entry->size < 0 || !modified ||
-        !xt_calendar_parse_timestamp(xt_view_of(modified), &time) || ABS(time.micros) > G_MAXINT64 / 1000)
+        !xt_calendar_parse_timestamp(xt_view_of(modified), &time) ||
+        __builtin_mul_overflow(time.micros, 1000, &entry->modified_ns))
         return FALSE;
     /* In whole seconds, as HEAD gives it. */
-    entry->modified_ns = time.micros / XT_MICROS_PER_SECOND * 1000000000;
+    entry->modified_ns -= entry->modified_ns % 1000000000;
     entry->revision = xt_remote_revision(xt_xml_text(object, "ETag"));
     return TRUE;
 }
