@@ -86,7 +86,7 @@ void xt_settings_clear(XtSettings *settings)
 }
 
 /* The pairs of --storage-option become options "storage.KEY". */
-static gboolean set_pairs(XtRequest *request, const XtOption *option, const char *pairs, GError **error)
+static gboolean each_pair(const XtOption *option, const char *pairs, XtSettingFunc func, gpointer data, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit_set(pairs, "=\n", -1);
 
@@ -94,25 +94,35 @@ static gboolean set_pairs(XtRequest *request, const XtOption *option, const char
         g_autofree char *key = g_uri_unescape_string(part[0], NULL), *value = g_uri_unescape_string(part[1], NULL);
         g_autofree char *name = g_strdup_printf("%.*s.%s", (int)strcspn(option->flag, "-"), option->flag, key);
 
-        if (!xt_request_set(request, name, value, error))
+        if (!func(data, name, value, error))
             return FALSE;
     }
     return TRUE;
+}
+
+gboolean xt_settings_each(const XtSettings *settings, XtSettingFunc func, gpointer data, GError **error)
+{
+    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++) {
+        const XtOption *option = &xt_options[id];
+        const char *value = goes_to_request(option) ? settings->values[id] : NULL;
+
+        if (value && !(option->traits & XT_OPTION_MAP ? each_pair(option, value, func, data, error)
+                                                      : func(data, option->flag, value, error)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean set_in_request(gpointer request, const char *option, const char *value, GError **error)
+{
+    return xt_request_set(request, option, value, error);
 }
 
 XtRequest *xt_settings_to_request(const XtSettings *settings, GError **error)
 {
     g_autoptr(XtRequest) request = xt_request_new();
 
-    for (XtOptionId id = 0; id < XT_OPTION_COUNT; id++) {
-        const XtOption *option = &xt_options[id];
-        const char *value = goes_to_request(option) ? settings->values[id] : NULL;
-
-        if (value && !(option->traits & XT_OPTION_MAP ? set_pairs(request, option, value, error)
-                                                      : xt_request_set(request, option->flag, value, error)))
-            return NULL;
-    }
-    return g_steal_pointer(&request);
+    return xt_settings_each(settings, set_in_request, request, error) ? g_steal_pointer(&request) : NULL;
 }
 
 static void put_fingerprint(XtBuffer *out, const XtSettings *settings)
@@ -150,6 +160,7 @@ XtDataset *xt_dataset_new_with_catalogs(const XtSettings *settings, const GPtrAr
         xt_request_add_catalog(dataset->request, catalog);
         put_fingerprint(&fingerprint, catalogs->pdata[i]);
     }
+    xt_settings_inherit(&dataset->settings, settings);
     dataset->label = g_strdup(path ? path : settings->values[XT_OPTION_TABLE]);
     dataset->paths = path ? list_paths(settings) : NULL;
     dataset->fingerprint = g_strdup(xt_buffer_text(&fingerprint));
@@ -190,6 +201,7 @@ static void clear_dataset(gpointer data)
     g_free(dataset->label);
     g_free(dataset->fingerprint);
     g_strfreev(dataset->paths);
+    xt_settings_clear(&dataset->settings);
 }
 
 void xt_dataset_unref(XtDataset *dataset)

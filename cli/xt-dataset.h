@@ -14,6 +14,9 @@ typedef struct {
 gboolean xt_settings_set(XtSettings *settings, XtOptionId id, const char *value, GError **error) XT_CHECKED;
 /* Adds to a map. It cannot fail, so no message holds the value. */
 void xt_settings_add_pair(XtSettings *settings, XtOptionId id, const char *key, const char *value);
+/* Calls @func with each option that @settings give a request, as xt_request_set() takes it, until one call fails. */
+typedef gboolean (*XtSettingFunc)(gpointer data, const char *option, const char *value, GError **error);
+gboolean xt_settings_each(const XtSettings *settings, XtSettingFunc func, gpointer data, GError **error) XT_CHECKED;
 /* Returns: (transfer full): a request with all that @settings say, whether or not they name a table. */
 XtRequest *xt_settings_to_request(const XtSettings *settings, GError **error);
 /* Takes over from @defaults what @settings does not say. */
@@ -29,9 +32,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(XtSettings, xt_settings_clear)
 /* Immutable, and counted by reference. */
 typedef struct {
     XtRequest *request;
-    char *label;       /* its path or name, as the user wrote it */
-    char *fingerprint; /* equal for datasets with the same settings */
-    GStrv paths;       /* its base path, then any data and target path; NULL for a table of a catalog */
+    char *label;         /* its path or name, as the user wrote it */
+    char *fingerprint;   /* equal for datasets with the same settings */
+    GStrv paths;         /* its base path, then any data and target path; NULL for a table of a catalog */
+    XtSettings settings; /* as declared; empty for one table of a namespace */
 } XtDataset;
 
 /* Returns: (transfer full): NULL with XT_ERROR_USAGE if @settings name no table, or do not agree. */
