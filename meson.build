@@ -47,11 +47,24 @@ foreach name : http_plugins
   endif
 endforeach
 
+# For pip, the library, the plugins and the programs go inside the Python package.
+for_pip = get_option('pip')
+library_dir = get_option('libdir')
+program_dir = get_option('bindir')
+if for_pip
+  python = import('python').find_installation()
+  library_dir = python.get_install_dir(pure: false) / 'xtkit' / 'lib'
+  program_dir = python.get_install_dir(pure: false) / 'xtkit' / 'bin'
+  # The meson-python that Python 3.9 gets ignores install_rpath.
+  add_project_link_arguments('-Wl,-rpath,$ORIGIN/../lib', language: 'c')
+endif
+
 subdir('libs')
 subdir('core')
 subdir('plugins')
 subdir('cli')
 subdir('packaging')
+subdir('bindings/python')
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()

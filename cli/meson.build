@@ -44,7 +44,8 @@ endforeach
 
 programs = []
 foreach name : ['xt-inspect', 'xt-sync', 'xt-verify']
-  programs += executable(name, name + '.c', dependencies: cli_dep, install: true, install_rpath: program_rpath)
+  programs += executable(name, name + '.c', dependencies: cli_dep, install: true, install_dir: program_dir,
+    install_rpath: program_rpath)
 endforeach
 microhttpd_dep = dependency('libmicrohttpd', version: '>= 0.9.75', required: get_option('serve'), include_type: 'system')
 if microhttpd_dep.found()

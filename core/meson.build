@@ -92,9 +92,10 @@ core_lib = shared_library('xtkit',
   link_whole: [core_objects, base_lib],
   link_args: '-Wl,-Bsymbolic-functions',
   dependencies: core_deps,
-  version: meson.project_version(),
+  kwargs: for_pip ? {} : { 'version': meson.project_version() }, # a wheel holds no links
   soversion: 0,
   install: true,
+  install_dir: library_dir,
 )
 # Its users get a hidden copy of libs/base, so that programs take nothing from the library but what xtkit.h declares.
 core_dep = declare_dependency(link_with: core_lib, include_directories: 'include', dependencies: base_dep,

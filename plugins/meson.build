@@ -37,7 +37,7 @@ foreach plugin : plugins
     link_args: '-Wl,--version-script=' + plugin_map,
     link_depends: plugin_map,
     install: true,
-    install_dir: get_option('libdir') / plugin_folder,
+    install_dir: library_dir / plugin_folder,
     install_rpath: '$ORIGIN/..',
   )
   plugin_test_deps += {

@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
@@ -28,12 +29,14 @@ def _class_path() -> str:
 
 
 class Spark:
-    """One session, in UTC. Its catalog `iceberg` finds the table `warehouse / "db" / "t"` as `iceberg.db.t`."""
+    """One session, in UTC. Its catalog `iceberg` finds the table `warehouse / "db" / "t"` as `iceberg.db.t`.
 
-    def __init__(self, scratch: Path) -> None:
+    `settings` win over the usual ones, and `python` is the program of the Python workers."""
+
+    def __init__(self, scratch: Path, settings: dict[str, Any] | None = None, python: str = sys.executable) -> None:
         self.warehouse = scratch / "iceberg"
         self._scratch = scratch
-        os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+        os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=python)
         if java := next(Path("/usr/lib/jvm").glob("java-17-*/bin/java"), None):
             os.environ["JAVA_HOME"] = str(java.parent.parent)
         java_options = f"-Duser.timezone=UTC -Dderby.system.home={scratch} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
@@ -65,6 +68,9 @@ class Spark:
                 "spark.databricks.delta.snapshotPartitions": 1,
                 "spark.databricks.delta.retentionDurationCheck.enabled": False,
                 "spark.sql.sources.parallelPartitionDiscovery.parallelism": 1,
+                "spark.executor.extraClassPath": _class_path(),
+                "spark.executor.extraJavaOptions": java_options,
+                **(settings or {}),
             }
         ).getOrCreate()
         self.session.sparkContext.setLogLevel("OFF")
