@@ -234,6 +234,12 @@ def test_a_file_on_a_store_and_secrets_that_show_nowhere(session, task_ends, hom
     assert not any(SECRET in text for text in [*logs, repr(rows), caplog.text, *capfd.readouterr()])
 
 
+def test_defaults_of_spark_and_hadoop_are_no_settings(session):
+    """Spark's default endpoint would win over AWS_ENDPOINT_URL."""
+    assert session.sparkContext._jsc.hadoopConfiguration().get("fs.s3a.retry.limit")
+    assert [key for key in xtkit.spark._hadoop_settings(session) if "s3a" in key] == []
+
+
 def test_namespaces_and_entries_in_catalogs(session, delta, people):
     def config_for(url, **dataset):
         return {"catalog": "glue://", "catalogOptions": glue_options(url), "targetFormats": "ICEBERG", **dataset}

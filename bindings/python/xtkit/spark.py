@@ -51,6 +51,7 @@ SCHEMA = ", ".join(f"`{name}` {kind}" for name, kind in _COLUMNS.items())
 _BEST_TO_WORST = ("up-to-date", "synced", "skipped", "refused", "failed", "invalid")
 _LOCATIONS = ("basepath", "datapath", "targetpath", "hadoopConfig", "catalog")
 _HADOOP_KEYS = r"^(fs|dfs|google\.cloud|hadoop\.security)\."
+_DEFAULT_SOURCES = ("-default.xml", "Set by Spark to default values")
 _TASKS_PER_CORE = 4  # so that a few large tables do not leave the other cores idle
 _TABLES_PER_TASK = 20  # so that a cluster that grows with its backlog does
 
@@ -92,12 +93,12 @@ def sync_all(
 
 
 def _hadoop_settings(spark: SparkSession) -> Request:
-    """What the session's own reads of a store go by, without Hadoop's built-in defaults."""
+    """What the session's own reads of a store go by, without the defaults, which would hide the environment's settings."""
     hadoop = spark._jsparkSession.sessionState().newHadoopConf()
     return {
         f"storage.{key}": value
         for key, value in hadoop.getValByRegex(_HADOOP_KEYS).items()
-        if not any(source.endswith("-default.xml") for source in hadoop.getPropertySources(key) or ())
+        if not any(source.endswith(_DEFAULT_SOURCES) for source in hadoop.getPropertySources(key) or ())
     }
 
 
