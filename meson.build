@@ -63,8 +63,10 @@ subdir('libs')
 subdir('core')
 subdir('plugins')
 subdir('cli')
-subdir('packaging')
 subdir('bindings/python')
+if not for_pip
+  subdir('packaging')
+endif
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()

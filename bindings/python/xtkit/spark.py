@@ -93,7 +93,7 @@ def sync_all(
 
 
 def _hadoop_settings(spark: SparkSession) -> Request:
-    """What the session's own reads of a store go by, without the defaults, which would hide the environment's settings."""
+    """What the session's own reads of a store go by. Its defaults are left out, as they would hide the environment."""
     hadoop = spark._jsparkSession.sessionState().newHadoopConf()
     return {
         f"storage.{key}": value
