@@ -160,6 +160,7 @@ def test_a_broken_table_fails(delta):
         ({"storage_options": {"key": SECRET + "\0"}}, xtkit.UsageError, r"storage_options\['key'\]: it must"),
         ({"storage_options": SECRET}, TypeError, "expected a mapping, not str"),
         ({"mode": ["full"]}, TypeError, "mode: expected text"),
+        ({"catalogs": ["glue://"]}, TypeError, "catalogs: expected xtkit.Catalog, not str"),
         ({"partitionspec": "a:VALUE"}, TypeError, "did you mean 'partition_spec'"),
     ],
 )

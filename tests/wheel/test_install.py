@@ -50,6 +50,10 @@ def install(python, venv, *what):
     return venv
 
 
+def environment_of(venv):
+    return SAFE_DEFAULTS | {"PATH": str(venv / "bin")}
+
+
 def packages_of(venv):
     (folder,) = venv.glob("lib/python*/site-packages")
     return folder
@@ -85,13 +89,13 @@ def venv(request):
 
 def test_the_main_job(venv, tmp_path):
     people = copy_example("people", tmp_path)
-    assert run("python", "-c", MAIN_JOB, cwd=tmp_path, env={"PATH": str(venv / "bin")}) == "synced agrees\n6 []\n"
+    assert run("python", "-c", MAIN_JOB, cwd=tmp_path, env=environment_of(venv)) == "synced agrees\n6 []\n"
     assert len(delta_rs(people)) == 6
     assert pyiceberg(people) == delta_rs(people)
 
 
 def test_the_programs_are_on_the_path(venv, tmp_path):
-    people, how = copy_example("people", tmp_path), {"cwd": tmp_path, "env": {"PATH": str(venv / "bin")}}
+    people, how = copy_example("people", tmp_path), {"cwd": tmp_path, "env": environment_of(venv)}
     assert run("xt-sync", "--basepath", "people", "--targets", "DELTA", **how) == SUCCESS + "DELTA\n"
     assert len(delta_rs(people)) == 6
     assert "agrees" in run("xt-verify", "people", **how)
@@ -106,6 +110,12 @@ def test_only_the_package_is_installed(venv):
     sources = {f"xtkit/{path.name}" for path in (ROOT / "bindings/python/xtkit").glob("*.*")}
     programs = {f"{folder}/bin/xt-{name}" for folder in ("xtkit", "../../..") for name in ("inspect", "sync", "verify")}
     assert {file for file in files if not re.fullmatch(expected, file)} == sources | programs
+
+
+def test_the_licence_is_installed(venv):
+    for name in ("LICENSE", "NOTICE"):
+        (copy,) = packages_of(venv).glob(f"xtkit-*.dist-info/licenses/{name}")
+        assert copy.read_bytes() == (ROOT / name).read_bytes()
 
 
 def test_a_type_checker_sees_the_types(from_git, tmp_path):

@@ -171,5 +171,7 @@ def request_of(keywords: Mapping[str, Any]) -> Request:
 
 
 def request_of_catalog(catalog: Catalog) -> Request:
+    if not isinstance(catalog, Catalog):
+        raise TypeError(f"catalogs: expected xtkit.Catalog, not {type(catalog).__name__}")
     keywords = {"catalog": catalog.uri, "register_as": catalog.register_as, "catalog_options": catalog.options}
     return request_of({**keywords, "targets": catalog.targets})

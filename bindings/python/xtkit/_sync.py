@@ -39,7 +39,7 @@ def sync(
     path: Location | None = None,
     targets: Words | None = None,
     *,
-    catalogs: Iterable[Catalog] = (),
+    catalogs: Iterable[Catalog] | None = None,
     check: bool = True,
     **options: Unpack[SyncOptions],
 ) -> SyncResult:
@@ -57,7 +57,7 @@ def sync(
     """
     check_keywords("sync()", options, SyncOptions)
     request = request_of({"path": path, "targets": targets, **options})
-    entries = [request_of_catalog(catalog) for catalog in catalogs]
+    entries = [request_of_catalog(catalog) for catalog in catalogs or ()]
     result = build(
         SyncResult, json.loads(run(lambda engine: engine.sync(request, entries), label_of(request), options))
     )
