@@ -201,6 +201,7 @@ static const XtTargetOps target_ops = {
     .add = add_files,
     .publish = publish,
     .end = end,
+    .folder = "_lines",
 };
 
 const XtPlugin xt_plugin = {
