@@ -74,6 +74,9 @@ static gboolean fail_syntax(const Loader *loader, GError **error)
         return fail_no_break_space(odd_space, error);
     if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer && *parser->buffer.pointer == '\t')
         return xt_yaml_fail(error, line, "YAML does not allow a tab here; indent with spaces");
+    if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer && *parser->buffer.pointer == '`')
+        return xt_yaml_fail(error, line,
+                            "YAML does not allow a backquote here; put the value in quotes, or remove Markdown's ```");
     if (parser->context && start != line)
         return xt_yaml_fail(error, line, "%s, %s that starts on line %zu", problem, parser->context, start);
     return xt_yaml_fail(error, line, "%s; check the indentation and quotes near column %zu", problem,

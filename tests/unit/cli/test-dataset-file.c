@@ -102,6 +102,8 @@ static const FileCase mistake_cases[] = {
     { "bad value", PLAIN "    maxReplay: many\n", "line 4: maxReplay: \"many\" is not a whole number" },
     { "a list for one value", PLAIN "    tableName: [a]\n", "line 4: tableName: expected text, but found a list" },
     { "unfilled template", HEAD "  - tableBasePath: {{ path }}\n", "line 3: a key must be text" },
+    { "Markdown's fence", "```yaml\n" HEAD, "line 1: YAML does not allow a backquote here" },
+    { "a name in backquotes", HEAD "  - table: `a.b`.t\n", "line 3: YAML does not allow a backquote here" },
     { "tab", HEAD "\t- tableBasePath: /a\n", "line 3: YAML does not allow a tab here" },
     { "no-break space after a colon", "mode:\xc2\xa0incremental\n" PLAIN, "line 1: this line has a no-break space" },
     { "no-break space as indentation", PLAIN "\xc2\xa0 - tableBasePath: /b\n", "line 4: this line has a no-break" },
