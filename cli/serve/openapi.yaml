@@ -45,7 +45,6 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
-        "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "415": {$ref: "#/components/responses/NotJson"}
         "422": {$ref: "#/components/responses/Unprocessable"}
@@ -281,7 +280,7 @@ components:
       description: A location is outside the allowed prefixes, a setting is not a client's, or the caller is another site.
       content: {application/json: {schema: {$ref: "#/components/schemas/ErrorModel"}}}
     NotFound:
-      description: There is no such table (NoSuchTable), or no such conversion is kept (NotFound).
+      description: No such conversion is kept. It is safe to request it again.
       content: {application/json: {schema: {$ref: "#/components/schemas/ErrorModel"}}}
     TooLarge:
       description: The body has more than 64 KiB.
@@ -290,7 +289,9 @@ components:
       description: The body is not declared as JSON.
       content: {application/json: {schema: {$ref: "#/components/schemas/ErrorModel"}}}
     Unprocessable:
-      description: A value is wrong (InvalidValue), or a target cannot be exact (SyncRefused). A retry will not help.
+      description: >-
+        A value is wrong (InvalidValue), there is no such table (NoSuchTable), or a target cannot be exact
+        (SyncRefused). A retry will not help.
       content: {application/json: {schema: {$ref: "#/components/schemas/ErrorModel"}}}
     Busy:
       description: The queue, or the store of results, is full.

@@ -8,9 +8,8 @@
 typedef struct {
     XtBoardRow row;
     char *key;
-    guint64 listing;              /* the last that had it */
-    guint settings, new_settings; /* a hash of its datasets' */
-    GList link;                   /* among the requested, unless it is scheduled */
+    guint64 listing; /* the last that had it */
+    GList link;      /* among the requested, unless it is scheduled */
 } Entry;
 
 struct XtBoard {
@@ -18,9 +17,9 @@ struct XtBoard {
     guint most;
 
     GMutex mutex;
-    GHashTable *entries;  /* by name */
-    GHashTable *by_label; /* the scheduled ones */
-    GQueue requested;     /* the others, the latest last */
+    GHashTable *entries;    /* by name */
+    GHashTable *by_dataset; /* the scheduled ones, by the id of each of their datasets */
+    GQueue requested;       /* the others, the latest last */
     guint64 listing;
     char *trouble;
 };
@@ -30,6 +29,8 @@ static void target_free(gpointer data)
     XtBoardTarget *target = data;
 
     g_free(target->format);
+    g_free(target->owner);
+    g_free(target->place);
     g_free(target);
 }
 
@@ -52,7 +53,7 @@ XtBoard *xt_board_new(XtContext *context, guint most)
 
     *board = (XtBoard){ context, most };
     board->entries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free);
-    board->by_label = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    board->by_dataset = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_mutex_init(&board->mutex);
     return board;
 }
@@ -82,15 +83,29 @@ static Entry *take_entry(XtBoard *board, const char *name)
     return entry;
 }
 
-/* Returns: whether it has left the file. New settings may have dropped a target, whose lag would then grow for ever. */
+/* It changes with any of the dataset's settings. */
+static char *id_of(const XtDataset *dataset)
+{
+    g_autofree char *text = g_strconcat(dataset->fingerprint, dataset->label, NULL);
+
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
+/* Returns: whether it has left the file. A target goes with its dataset, or its lag would grow for ever. */
 static gboolean settle(gpointer name, gpointer value, gpointer data)
 {
+    const XtBoard *board = data;
     Entry *entry = value;
 
-    if (entry->settings != entry->new_settings)
-        g_ptr_array_set_size(entry->row.targets, 0);
-    entry->settings = entry->new_settings;
-    return entry->row.is_scheduled && entry->listing != ((const XtBoard *)data)->listing;
+    if (!entry->row.is_scheduled)
+        return FALSE;
+    for (guint i = entry->row.targets->len; i-- > 0;) {
+        const XtBoardTarget *target = entry->row.targets->pdata[i];
+
+        if (!target->owner || !g_hash_table_contains(board->by_dataset, target->owner))
+            g_ptr_array_remove_index(entry->row.targets, i);
+    }
+    return entry->listing != board->listing;
 }
 
 void xt_board_schedule(XtBoard *board, const GPtrArray *datasets, const char *trouble)
@@ -106,16 +121,13 @@ void xt_board_schedule(XtBoard *board, const GPtrArray *datasets, const char *tr
     g_mutex_lock(&board->mutex);
     board->listing++;
     replace(&board->trouble, g_strdup(trouble));
-    g_hash_table_remove_all(board->by_label);
+    g_hash_table_remove_all(board->by_dataset);
     for (guint i = 0; i < datasets->len; i++) {
-        const XtDataset *dataset = datasets->pdata[i];
         Entry *entry = take_entry(board, names->pdata[i]);
 
-        entry->new_settings =
-            (entry->listing == board->listing ? entry->new_settings : 0) + g_str_hash(dataset->fingerprint);
         entry->listing = board->listing;
         entry->row.is_scheduled = TRUE;
-        g_hash_table_insert(board->by_label, g_strdup(dataset->label), entry);
+        g_hash_table_insert(board->by_dataset, id_of(datasets->pdata[i]), entry);
     }
     g_hash_table_foreach_remove(board->entries, settle, board);
     g_mutex_unlock(&board->mutex);
@@ -123,34 +135,77 @@ void xt_board_schedule(XtBoard *board, const GPtrArray *datasets, const char *tr
 
 char *xt_board_key_of(XtBoard *board, const XtDataset *dataset)
 {
+    g_autofree char *id = id_of(dataset);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&board->mutex);
-    const Entry *entry = g_hash_table_lookup(board->by_label, dataset->label);
+    const Entry *entry = g_hash_table_lookup(board->by_dataset, id);
 
     return entry ? g_strdup(entry->key) : NULL;
 }
 
-static XtBoardTarget *find_target(const XtBoardRow *row, const char *format)
+/* One sync, as the board takes it. */
+typedef struct {
+    const XtResult *result;
+    char *owner;       /* NULL for a request */
+    GPtrArray *places; /* for each of the result's targets; one may be NULL */
+} News;
+
+static void news_clear(News *news)
 {
-    for (guint i = 0; i < row->targets->len; i++)
-        if (g_strcmp0(((XtBoardTarget *)row->targets->pdata[i])->format, format) == 0)
-            return row->targets->pdata[i];
+    g_free(news->owner);
+    g_ptr_array_unref(news->places);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(News, news_clear)
+
+/* It follows links, so the board should not be locked. @dataset is NULL for a request. */
+static News read_news(XtContext *context, const XtDataset *dataset, const XtResult *result)
+{
+    News news = { result, dataset ? id_of(dataset) : NULL, g_ptr_array_new_with_free_func(g_free) };
+
+    for (guint i = 0; i < result->targets->len; i++) {
+        const XtTargetResult *done = result->targets->pdata[i];
+
+        g_ptr_array_add(news.places, done->root ? xt_table_key(context, done->root, NULL) : NULL);
+    }
+    return news;
+}
+
+/* A request for a scheduled table says something only about the targets that it shares with the schedule. */
+static gboolean is_guest(const XtBoardRow *row, const News *news)
+{
+    return row->is_scheduled && !news->owner;
+}
+
+static XtBoardTarget *find_target(const XtBoardRow *row, const News *news, const char *format, const char *place)
+{
+    for (guint i = 0; i < row->targets->len; i++) {
+        XtBoardTarget *target = row->targets->pdata[i];
+
+        if (g_strcmp0(target->format, format) == 0 &&
+            (is_guest(row, news) ? place && g_strcmp0(target->place, place) == 0
+                                 : g_strcmp0(target->owner, news->owner) == 0))
+            return target;
+    }
     return NULL;
 }
 
-static void note_target(XtBoardRow *row, const XtTargetResult *done, gboolean dry_run, gboolean may_add)
+static void note_target(XtBoardRow *row, const News *news, guint index)
 {
-    XtBoardTarget *target = find_target(row, done->format);
+    const XtTargetResult *done = news->result->targets->pdata[index];
+    const char *place = news->places->pdata[index];
+    XtBoardTarget *target = find_target(row, news, done->format, place);
     gint64 start = row->synced_at - (gint64)(row->last_seconds * G_TIME_SPAN_SECOND);
 
-    if (!target && !may_add)
+    if (!target && is_guest(row, news))
         return;
     if (!target) {
         target = g_new(XtBoardTarget, 1);
-        *target = (XtBoardTarget){ .format = g_strdup(done->format), .version = -1, .current_at = start };
+        *target = (XtBoardTarget){ g_strdup(done->format), g_strdup(news->owner), .version = -1, .current_at = start };
         g_ptr_array_add(row->targets, target);
     }
+    if (place)
+        replace(&target->place, g_strdup(place));
     target->status = done->status;
-    if (dry_run && done->status == XT_STATUS_SYNCED)
+    if (news->result->dry_run && done->status == XT_STATUS_SYNCED)
         return;
     target->commits += done->commits;
     if (done->version_after >= 0)
@@ -161,8 +216,21 @@ static void note_target(XtBoardRow *row, const XtTargetResult *done, gboolean dr
     }
 }
 
-static void note(XtBoardRow *row, const XtResult *result, gboolean may_add_targets)
+static void note_source(XtBoardRow *row, const News *news)
 {
+    const XtResult *result = news->result;
+
+    if (result->source_format)
+        replace(&row->source_format, g_strdup(result->source_format));
+    if (result->source_version)
+        replace(&row->source_version, g_strdup(result->source_version));
+    /* A sync that could not tell the source's format has counted it among the targets. */
+    g_ptr_array_remove(row->targets, find_target(row, news, result->source_format, NULL));
+}
+
+static void note(XtBoardRow *row, const News *news)
+{
+    const XtResult *result = news->result;
     g_autofree char *trouble = xt_conversion_trouble(result);
 
     row->syncs++;
@@ -173,33 +241,31 @@ static void note(XtBoardRow *row, const XtResult *result, gboolean may_add_targe
     if (row->has_failed) {
         row->failures++;
         row->failed_at = row->synced_at;
-        replace(&row->error, g_strndup(trouble, MIN(strlen(trouble), MAX_ERROR_BYTES)));
+        replace(&row->error, g_utf8_make_valid(trouble, (gssize)MIN(strlen(trouble), MAX_ERROR_BYTES)));
     }
-    if (result->source_format)
-        replace(&row->source_format, g_strdup(result->source_format));
-    if (result->source_version)
-        replace(&row->source_version, g_strdup(result->source_version));
-    /* A sync that could not tell the source's format has counted it among the targets. */
-    g_ptr_array_remove(row->targets, find_target(row, result->source_format));
+    if (!is_guest(row, news))
+        note_source(row, news);
     for (guint i = 0; i < result->targets->len; i++)
-        note_target(row, result->targets->pdata[i], result->dry_run, may_add_targets);
+        note_target(row, news, i);
 }
 
 void xt_board_note_scheduled(XtBoard *board, const XtDataset *dataset, const XtResult *result)
 {
     g_autofree char *key =
         !dataset->paths && result->base_path ? xt_table_key(board->context, result->base_path, NULL) : NULL;
+    g_auto(News) news = read_news(board->context, dataset, result);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&board->mutex);
-    Entry *entry = g_hash_table_lookup(board->by_label, dataset->label);
+    Entry *entry = g_hash_table_lookup(board->by_dataset, news.owner); /* none if the file has changed meanwhile */
 
     if (entry && key)
         replace(&entry->key, g_steal_pointer(&key));
     if (entry)
-        note(&entry->row, result, TRUE);
+        note(&entry->row, &news);
 }
 
 void xt_board_note_requested(XtBoard *board, const char *key, const XtResult *result)
 {
+    g_auto(News) news = read_news(board->context, NULL, result);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&board->mutex);
     Entry *entry;
 
@@ -207,7 +273,7 @@ void xt_board_note_requested(XtBoard *board, const char *key, const XtResult *re
     if (result->absent || result->status == XT_STATUS_INVALID)
         return;
     entry = take_entry(board, key);
-    note(&entry->row, result, !entry->row.is_scheduled);
+    note(&entry->row, &news);
     if (!entry->row.is_scheduled)
         g_queue_push_tail_link(&board->requested, &entry->link);
     if (board->requested.length > board->most)
@@ -216,7 +282,7 @@ void xt_board_note_requested(XtBoard *board, const char *key, const XtResult *re
 
 void xt_board_free(XtBoard *board)
 {
-    g_hash_table_unref(board->by_label);
+    g_hash_table_unref(board->by_dataset);
     g_hash_table_unref(board->entries);
     g_mutex_clear(&board->mutex);
     g_free(board->trouble);

@@ -5,6 +5,8 @@
 
 typedef struct {
     char *format;
+    char *owner; /* the id of the dataset that has it; NULL in a table that is not scheduled */
+    char *place; /* the key of its root, once a sync has found that */
     XtStatus status;
     gint64 version; /* -1: no table */
     guint64 commits;
@@ -16,7 +18,7 @@ typedef struct {
     char *name; /* valid UTF-8: its key, or its name in a catalog */
     gboolean is_scheduled;
     char *source_format, *source_version;
-    GPtrArray *targets; /* of XtBoardTarget */
+    GPtrArray *targets; /* of XtBoardTarget; datasets that share a source may each have one of a format */
     guint64 syncs, failures;
     gboolean has_failed; /* in its last sync */
     double last_seconds, total_seconds;

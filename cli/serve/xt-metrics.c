@@ -60,22 +60,40 @@ static void put_durations(XtBuffer *out, const char *name, const XtBoardRow *row
     put_sample(out, "table_sync_duration_seconds_count", row, NULL, (double)row->syncs);
 }
 
+/* Samples must differ in their labels, so all targets of one format count as one, in the place of the first.
+ * Returns: FALSE for the others. */
+static gboolean merge_targets(const XtBoardRow *row, guint index, XtBoardTarget *merged)
+{
+    *merged = *(const XtBoardTarget *)row->targets->pdata[index];
+    for (guint i = 0; i < row->targets->len; i++) {
+        const XtBoardTarget *other = row->targets->pdata[i];
+
+        if (i == index || !g_str_equal(other->format, merged->format))
+            continue;
+        if (i < index)
+            return FALSE;
+        merged->current_at = MIN(merged->current_at, other->current_at);
+        merged->commits += other->commits;
+    }
+    return TRUE;
+}
+
 static void put_target_lags(XtBuffer *out, const char *name, const XtBoardRow *row, gint64 now)
 {
-    for (guint i = 0; i < row->targets->len; i++) {
-        const XtBoardTarget *target = row->targets->pdata[i];
+    XtBoardTarget target;
 
-        put_sample(out, name, row, target->format, (double)(now - target->current_at) / G_TIME_SPAN_SECOND);
-    }
+    for (guint i = 0; i < row->targets->len; i++)
+        if (merge_targets(row, i, &target))
+            put_sample(out, name, row, target.format, (double)(now - target.current_at) / G_TIME_SPAN_SECOND);
 }
 
 static void put_commits(XtBuffer *out, const char *name, const XtBoardRow *row, gint64 now)
 {
-    for (guint i = 0; i < row->targets->len; i++) {
-        const XtBoardTarget *target = row->targets->pdata[i];
+    XtBoardTarget target;
 
-        put_sample(out, name, row, target->format, (double)target->commits);
-    }
+    for (guint i = 0; i < row->targets->len; i++)
+        if (merge_targets(row, i, &target))
+            put_sample(out, name, row, target.format, (double)target.commits);
 }
 
 static const struct {

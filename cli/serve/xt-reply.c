@@ -8,7 +8,7 @@ static const struct {
 } faults[] = {
     [XT_FAULT_BAD_REQUEST] = { 400, "BadRequest" },      [XT_FAULT_UNAUTHORIZED] = { 401, "Unauthorized" },
     [XT_FAULT_FORBIDDEN] = { 403, "Forbidden" },         [XT_FAULT_NOT_FOUND] = { 404, "NotFound" },
-    [XT_FAULT_NO_SUCH_TABLE] = { 404, "NoSuchTable" },   [XT_FAULT_METHOD] = { 405, "MethodNotAllowed" },
+    [XT_FAULT_NO_SUCH_TABLE] = { 422, "NoSuchTable" },   [XT_FAULT_METHOD] = { 405, "MethodNotAllowed" },
     [XT_FAULT_TOO_LARGE] = { 413, "ContentTooLarge" },   [XT_FAULT_MEDIA_TYPE] = { 415, "UnsupportedMediaType" },
     [XT_FAULT_INVALID] = { 422, "InvalidValue" },        [XT_FAULT_REFUSED] = { 422, "SyncRefused" },
     [XT_FAULT_BUSY] = { 429, "TooManyRequests" },        [XT_FAULT_FAILED] = { 500, "SyncFailed" },

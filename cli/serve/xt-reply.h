@@ -19,7 +19,7 @@ typedef enum {
     XT_FAULT_UNAUTHORIZED,
     XT_FAULT_FORBIDDEN,
     XT_FAULT_NOT_FOUND,
-    XT_FAULT_NO_SUCH_TABLE,
+    XT_FAULT_NO_SUCH_TABLE, /* not 404, which tells a client that polls to ask again */
     XT_FAULT_METHOD,
     XT_FAULT_TOO_LARGE,
     XT_FAULT_MEDIA_TYPE,

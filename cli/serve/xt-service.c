@@ -73,6 +73,7 @@ static gboolean answer_poll(XtService *service, const Route *route, XtCall *call
 
 static const Route routes[] = {
     { "POST", XT_CONVERSIONS_PATH, FOR_PROGRAMS, answer_order },
+    { "POST", XT_CONVERSIONS_PATH "/", FOR_PROGRAMS, answer_order }, /* XTable's server takes that too */
     { "GET", XT_CONVERSIONS_PATH "/{}", FOR_PROGRAMS, answer_poll },
     { "GET", "/healthz", FOR_ANYONE, answer_health, "application/json", "{\"status\":\"ok\"}\n" },
     { "GET", "/metrics", FOR_PEOPLE, answer_metrics },
@@ -82,8 +83,11 @@ static const Route routes[] = {
     { "GET", "/openapi.yaml", FOR_ANYONE, answer_asset, "application/yaml", XT_ASSET_OPENAPI_YAML },
 };
 
+/* XTable's specification ends its base URL in a slash, which some clients then double. */
 static const Route *find_route(const char *path)
 {
+    while (g_str_has_prefix(path, "//"))
+        path++;
     for (const Route *route = routes; route < routes + G_N_ELEMENTS(routes); route++) {
         gsize fixed = strcspn(route->path, "{");
 
@@ -123,9 +127,9 @@ static void watch_the_time(XtService *service)
     if (!service->drain_until || service->is_overdue || g_get_monotonic_time() < service->drain_until)
         return;
     service->is_overdue = TRUE;
+    xt_desk_cut_short(service->desk);
     xt_console_say(service->office.console, XT_LEVEL_WARNING, NULL,
                    "--drain-timeout is over; any sync in hand is cancelled, and its targets stay readable");
-    xt_desk_cut_short(service->desk);
 }
 
 static gboolean is_drained(const XtService *service)
