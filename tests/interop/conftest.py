@@ -15,6 +15,7 @@ from servers.mock import make_authority  # noqa: E402
 from support.catalog_fixtures import catalog, catalog_port  # noqa: E402, F401
 from support.cloud import hide_cloud_configuration  # noqa: E402
 from support.program import Program  # noqa: E402
+from support.serve import start_server  # noqa: E402, F401
 from support.spark import Spark  # noqa: E402
 from support.tables import append_delta, copy_example, sample  # noqa: E402
 
