@@ -67,7 +67,7 @@ static gboolean find_metadata(XtJob *job, const char *location, char **file, GEr
 /* A file that we could not make sense of may still say who wrote it. */
 static gboolean mentions_watermark(XtJob *job, const char *file)
 {
-    g_autoptr(GBytes) content = xt_io_read(job, file, NULL);
+    g_autoptr(GBytes) content = xt_io_read_unchecked(job, file, NULL);
     XtView text = content ? xt_view_of_bytes(content) : (XtView){ 0 };
 
     return text.len && memmem(text.data, text.len, "\"" XT_WATERMARK_KEY "\"", strlen(XT_WATERMARK_KEY) + 2);

@@ -99,6 +99,14 @@ def test_a_hint_with_stale_checksums_does_no_harm(sync, delta):
     assert sync(delta, "ICEBERG").target("ICEBERG")["rowsAdded"] == 30
 
 
+def test_a_target_that_fails_its_checksums_is_not_taken_for_the_source(sync, delta):
+    sync(delta, "ICEBERG")
+    (file,) = delta.glob("metadata/*.metadata.json")
+    add_hadoop_checksums(file)
+    file.write_bytes(file.read_bytes()[:-1])
+    assert sync(delta, "HUDI").target("HUDI")["rowsAdded"] == 10
+
+
 def test_a_count_that_is_wrong_can_be_overruled(sync, delta):
     edit_delta_log(delta, lambda actions: actions.pop())
     assert "seems cut short" in sync(delta, "ICEBERG", status=REFUSED).errors[0]

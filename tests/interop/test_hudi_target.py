@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
+from support.damage import add_hadoop_checksums
 from support.program import REFUSED, Program, finish
 from support.readers import Rows, delta_rs, rows_of
 from support.tables import append_delta, append_iceberg, fingerprint, sample
@@ -88,6 +89,11 @@ def test_no_retention_leaves_one_version(sync: Program, table: Path) -> None:
     assert listed(sync, table) == names(table)
 
 
+def edit_behind_hadoops_back(file: Path) -> None:
+    add_hadoop_checksums(file)
+    file.write_text(file.read_text() + "owner=me\n")
+
+
 DAMAGES: dict[str, Callable[[Path], object]] = {
     "no metadata table": lambda own: shutil.rmtree(own / "metadata"),
     "no log file": lambda own: next(own.glob("metadata/files/.files*")).unlink(),
@@ -95,6 +101,7 @@ DAMAGES: dict[str, Callable[[Path], object]] = {
     "no first commit": lambda own: min(own.glob("*.replacecommit")).unlink(),
     "a last commit cut short": lambda own: max(own.glob("*.replacecommit")).write_text('{"extraMe'),
     "no properties": lambda own: (own / "hoodie.properties").unlink(),
+    "properties with stale checksums": lambda own: edit_behind_hadoops_back(own / "hoodie.properties"),
     "no folder": shutil.rmtree,
 }
 

@@ -263,7 +263,8 @@ static gboolean take_step(const XtHudiDecision *decision, const Step *step, GErr
     if (step->kind == XT_HUDI_STEP_CREATE || step->kind == XT_HUDI_STEP_REPLACE)
         return write_file(decision, step, location, error);
     if (step->kind == XT_HUDI_STEP_RETIRE) {
-        if (!xt_io_read_optional(decision->target->job, location, &content, error))
+        /* One that fails Hadoop's checksums may be why the table is written anew. */
+        if (!xt_io_read_hint(decision->target->job, location, &content, error))
             return FALSE;
         if (!content)
             return TRUE;
