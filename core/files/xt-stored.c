@@ -5,7 +5,6 @@
 #include "xt-limits.h"
 #include "xt-utf8.h"
 
-#define JULIAN_DAY_OF_EPOCH 2440588
 #define UINT64_DIGITS 20
 
 static XtType integer_type(const XtParquetLogical *logical)
@@ -291,14 +290,6 @@ static gboolean convert_integer(const XtStoredField *stored, gint64 number, gboo
     return TRUE;
 }
 
-static gboolean convert_int96(XtView bytes, XtValue *value)
-{
-    gint64 days = (gint64)(gint32)xt_load_le(bytes.data + 8, 4) - JULIAN_DAY_OF_EPOCH;
-
-    return !__builtin_mul_overflow(days, XT_MICROS_PER_DAY, &value->integer) &&
-           !__builtin_add_overflow(value->integer, (gint64)xt_load_le(bytes.data, 8) / 1000, &value->integer);
-}
-
 gboolean xt_stored_value(const XtStoredField *stored, const XtParquetValue *raw, gboolean round_up, XtValue *value)
 {
     switch (stored->column->physical) {
@@ -311,7 +302,7 @@ gboolean xt_stored_value(const XtStoredField *stored, const XtParquetValue *raw,
     case XT_PARQUET_INT64:
         return convert_integer(stored, raw->int64, round_up, value);
     case XT_PARQUET_INT96:
-        return convert_int96(raw->bytes, value);
+        return xt_parquet_int96_micros(raw->bytes, &value->integer);
     case XT_PARQUET_FLOAT:
         value->real = raw->float32;
         return TRUE;

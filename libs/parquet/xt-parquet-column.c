@@ -1,4 +1,5 @@
 #include "xt-parquet-column.h"
+#include "xt-calendar.h"
 #include "xt-limits.h"
 #include "xt-parquet-values.h"
 
@@ -365,4 +366,12 @@ void xt_parquet_column_free(XtParquetColumn *column)
     xt_buffer_clear(&column->page);
     xt_buffer_clear(&column->copies);
     g_free(column);
+}
+
+gboolean xt_parquet_int96_micros(XtView bytes, gint64 *micros)
+{
+    gint64 days = (gint64)(gint32)xt_load_le(bytes.data + 8, 4) - XT_PARQUET_JULIAN_DAY_OF_1970;
+
+    return !__builtin_mul_overflow(days, XT_MICROS_PER_DAY, micros) &&
+           !__builtin_add_overflow(*micros, (gint64)xt_load_le(bytes.data, 8) / XT_NANOS_PER_MICRO, micros);
 }

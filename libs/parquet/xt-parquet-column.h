@@ -34,6 +34,12 @@ typedef struct {
     };
 } XtParquetValue;
 
+/* Where an INT96 counts its days from. */
+#define XT_PARQUET_JULIAN_DAY_OF_1970 2440588
+
+/* Drops the nanoseconds of an INT96's 12 @bytes. Returns: FALSE if it is out of range. */
+XT_CHECKED gboolean xt_parquet_int96_micros(XtView bytes, gint64 *micros);
+
 typedef struct XtParquetColumn XtParquetColumn;
 
 /* Reads nothing yet. @input is copied; its data and @footer must outlive the reader.

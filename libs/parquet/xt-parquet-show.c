@@ -5,9 +5,6 @@
 #include "xt-json-typed.h"
 #include "xt-limits.h"
 
-#define JULIAN_DAY_OF_1970 2440588
-#define NANOS_PER_MICRO 1000
-
 /* ---- Values ---- */
 
 static void show_integer(XtJsonWriter *json, const XtParquetField *leaf, gint64 value)
@@ -44,9 +41,9 @@ static gboolean is_text(const XtParquetField *leaf)
 static void show_bytes(XtJsonWriter *json, const XtParquetField *leaf, XtView bytes)
 {
     if (leaf->type == XT_PARQUET_INT96) {
-        XtInt128 days = (gint64)xt_load_le(bytes.data + 8, 4) - JULIAN_DAY_OF_1970;
+        XtInt128 days = (gint64)xt_load_le(bytes.data + 8, 4) - XT_PARQUET_JULIAN_DAY_OF_1970;
 
-        xt_json_write_timestamp(json, days * XT_MICROS_PER_DAY * NANOS_PER_MICRO + (gint64)xt_load_le(bytes.data, 8),
+        xt_json_write_timestamp(json, days * XT_MICROS_PER_DAY * XT_NANOS_PER_MICRO + (gint64)xt_load_le(bytes.data, 8),
                                 XT_TICKS_NANOS, TRUE);
     } else if (leaf->logical.kind == XT_PARQUET_LOGICAL_DECIMAL) {
         xt_json_write_decimal_bytes(json, bytes, leaf->logical.scale);

@@ -3,11 +3,16 @@
 #pragma once
 #include "xt-buffer.h"
 
+#define XT_NANOS_PER_MICRO G_GINT64_CONSTANT(1000)
+#define XT_NANOS_PER_MILLI G_GINT64_CONSTANT(1000000)
 #define XT_MICROS_PER_MILLI G_GINT64_CONSTANT(1000)
 #define XT_MICROS_PER_SECOND G_GINT64_CONSTANT(1000000)
 #define XT_MICROS_PER_MINUTE (60 * XT_MICROS_PER_SECOND)
 #define XT_MICROS_PER_HOUR (60 * XT_MICROS_PER_MINUTE)
 #define XT_MICROS_PER_DAY (24 * XT_MICROS_PER_HOUR)
+/* 0001-01-01 and 9999-12-31: every engine can parse the days between them. */
+#define XT_FIRST_PORTABLE_DAY (-719162)
+#define XT_LAST_PORTABLE_DAY 2932896
 
 /* In all three, @divisor is positive. */
 static inline gint64 xt_floor_div(gint64 value, gint64 divisor)

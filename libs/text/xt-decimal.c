@@ -26,6 +26,13 @@ gboolean xt_decimal_fits(XtInt128 unscaled, guint precision)
     return unscaled > -limit && unscaled < limit;
 }
 
+guint xt_decimal_size(guint precision)
+{
+    guint8 room[sizeof(XtInt128)];
+
+    return (guint)xt_int128_to_bytes(xt_decimal_pow10(precision) - 1, room).len;
+}
+
 /* @value is at most 2^127. */
 static void put_digits(XtBuffer *out, XtUInt128 value, guint width)
 {

@@ -19,6 +19,8 @@ typedef enum {
 XtInt128 xt_decimal_pow10(guint exponent);
 /* Whether @unscaled has at most @precision digits. */
 gboolean xt_decimal_fits(XtInt128 unscaled, guint precision);
+/* The fewest bytes that hold every value of @precision, as in a fixed of Avro or Parquet. */
+guint xt_decimal_size(guint precision);
 
 /* Never with an exponent, and with exactly @scale digits after the point: "-0.050", "12". */
 void xt_decimal_put(XtBuffer *out, XtInt128 unscaled, guint scale);

@@ -1,5 +1,6 @@
 #include "xt-delta-log.h"
 
+#include "xt-calendar.h"
 #include "xt-json-tree.h"
 #include "xt-number.h"
 
@@ -7,7 +8,6 @@
 #define PART_DIGITS 10
 #define UUID_LENGTH 36
 #define CHECKPOINT_INFIX ".checkpoint."
-#define NANOS_PER_MILLI 1000000
 /* How far before a version its checkpoint is looked for, before the whole log is listed. */
 #define USUAL_CHECKPOINT_DISTANCE 100
 #define SMALL_SEGMENT_BYTES (4 << 20)
@@ -29,7 +29,7 @@ static XtDeltaFile describe(XtDeltaLog *log, gint64 version, const XtEntry *entr
     return (XtDeltaFile){ .version = version,
                           .location = xt_arena_copy(&log->arena, xt_view_of(location)).text,
                           .size = entry->size,
-                          .modified_ms = entry->modified_ns / NANOS_PER_MILLI };
+                          .modified_ms = entry->modified_ns / XT_NANOS_PER_MILLI };
 }
 
 /* @suffix follows ".checkpoint.". Returns: the number of parts if it names the first or only one, else 0. */

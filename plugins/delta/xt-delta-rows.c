@@ -5,9 +5,6 @@
 #include "xt-decimal.h"
 #include "xt-utf8.h"
 
-#define JULIAN_DAY_OF_1970 2440588
-#define NANOS_PER_MICRO 1000
-
 typedef struct {
     XtParquetColumn *column;
     gint64 next_row;
@@ -197,15 +194,11 @@ gboolean xt_delta_rows_entries(XtDeltaRows *rows, const XtParquetField *field, X
 
 static gboolean to_micros(const XtParquetField *leaf, const XtParquetValue *value, gint64 *micros)
 {
-    if (leaf->type == XT_PARQUET_INT96) {
-        gint64 days = (gint64)xt_load_le(value->bytes.data + 8, 4) - JULIAN_DAY_OF_1970;
-
-        return !__builtin_mul_overflow(days, XT_MICROS_PER_DAY, micros) &&
-               !__builtin_add_overflow(*micros, xt_load_le(value->bytes.data, 8) / NANOS_PER_MICRO, micros);
-    }
+    if (leaf->type == XT_PARQUET_INT96)
+        return xt_parquet_int96_micros(value->bytes, micros);
     if (leaf->logical.unit == XT_PARQUET_MILLIS)
         return !__builtin_mul_overflow(value->int64, XT_MICROS_PER_MILLI, micros);
-    *micros = leaf->logical.unit == XT_PARQUET_NANOS ? xt_floor_div(value->int64, NANOS_PER_MICRO) : value->int64;
+    *micros = leaf->logical.unit == XT_PARQUET_NANOS ? xt_floor_div(value->int64, XT_NANOS_PER_MICRO) : value->int64;
     return TRUE;
 }
 

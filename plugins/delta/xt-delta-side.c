@@ -1,9 +1,9 @@
 #include "xt-delta-side.h"
 
+#include "xt-calendar.h"
 #include "xt-delta-replay.h"
 #include "xt-delta-vector.h"
 
-#define NANOS_PER_MILLI 1000000
 #define USED 1
 
 typedef struct {
@@ -55,7 +55,7 @@ gboolean xt_delta_side_check(const XtTarget *target, const XtDeltaSegment *segme
 /* The core keeps files of its own in the folder too. */
 static gboolean has_expired(const XtEntry *entry, gint64 cutoff_ms)
 {
-    return !entry->is_folder && entry->modified_ns / NANOS_PER_MILLI < cutoff_ms &&
+    return !entry->is_folder && entry->modified_ns / XT_NANOS_PER_MILLI < cutoff_ms &&
            (g_str_has_prefix(entry->name, "deletion_vector_") || g_str_has_suffix(entry->name, ".parquet"));
 }
 

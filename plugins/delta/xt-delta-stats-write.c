@@ -7,8 +7,6 @@
 #include "xt-utf8.h"
 
 #define STRING_BOUND_LENGTH 64
-#define FIRST_PORTABLE_DAY (-719162) /* 0001-01-01 */
-#define LAST_PORTABLE_DAY 2932896    /* 9999-12-31 */
 
 typedef struct {
     const XtView *keys;
@@ -22,7 +20,7 @@ gboolean xt_delta_time_is_portable(const XtType *type, gint64 value)
 {
     gint64 day = type->kind == XT_TYPE_DATE ? value : xt_floor_div(value, XT_MICROS_PER_DAY);
 
-    return day >= FIRST_PORTABLE_DAY && day <= LAST_PORTABLE_DAY;
+    return day >= XT_FIRST_PORTABLE_DAY && day <= XT_LAST_PORTABLE_DAY;
 }
 
 static gboolean write_string(const Writer *writer, XtView text)

@@ -1,5 +1,6 @@
 #include "xt-iceberg-avro.h"
 
+#include "xt-decimal.h"
 #include "xt-iceberg-value.h"
 
 #define INT "\"int\""
@@ -116,7 +117,7 @@ static void put_fixed(XtBuffer *out, const XtType *type, GHashTable *defined)
         xt_buffer_printf(out, "%d}", type->length);
     else
         xt_buffer_printf(out, "%u,\"logicalType\":\"decimal\",\"precision\":%d,\"scale\":%d}",
-                         xt_iceberg_decimal_size(type->precision), type->precision, type->scale);
+                         xt_decimal_size((guint)type->precision), type->precision, type->scale);
 }
 
 static void put_partition_type(XtBuffer *out, const XtIcebergPartition *field, GHashTable *defined)

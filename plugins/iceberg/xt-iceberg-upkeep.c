@@ -2,6 +2,7 @@
  * sweeps, so it also finds what a crash or a rebuild left behind. */
 #include "xt-iceberg-commit.h"
 
+#include "xt-calendar.h"
 #include "xt-iceberg-reader.h"
 
 /* A sweep reads the list of each snapshot. With many it runs less often, so that a commit pays for about this many. */
@@ -24,7 +25,7 @@ typedef struct {
 
 static gboolean has_settled(const XtEntry *entry)
 {
-    return g_get_real_time() / 1000 - entry->modified_ns / 1000000 > XT_VERSION_GRACE_MS;
+    return g_get_real_time() / 1000 - entry->modified_ns / XT_NANOS_PER_MILLI > XT_VERSION_GRACE_MS;
 }
 
 static void spare(Sweep *sweep, XtView path)

@@ -84,13 +84,6 @@ gboolean xt_iceberg_value_is_nan(const XtType *type, const XtValue *value)
     return xt_type_holds(type) == XT_HOLDS_REAL && isnan(value->real);
 }
 
-guint xt_iceberg_decimal_size(gint32 precision)
-{
-    guint8 room[XT_ICEBERG_VALUE_ROOM];
-
-    return (guint)xt_int128_to_bytes(xt_decimal_pow10((guint)precision) - 1, room).len;
-}
-
 void xt_iceberg_value_put_avro(XtBuffer *out, const XtType *type, const XtNullable *value)
 {
     guint8 room[XT_ICEBERG_VALUE_ROOM];
@@ -107,7 +100,7 @@ void xt_iceberg_value_put_avro(XtBuffer *out, const XtType *type, const XtNullab
         xt_buffer_put_view(out, xt_iceberg_value_encode(type, &value->value, room));
         break;
     case XT_TYPE_DECIMAL:
-        size = xt_iceberg_decimal_size(type->precision);
+        size = xt_decimal_size((guint)type->precision);
         xt_int128_to_bytes(value->value.decimal, room);
         xt_buffer_put(out, room + sizeof room - size, size);
         break;

@@ -12,8 +12,6 @@ XtView xt_iceberg_value_encode(const XtType *type, const XtValue *value, guint8 
 XT_CHECKED gboolean xt_iceberg_value_decode(const XtType *type, XtView bytes, XtValue *value);
 gboolean xt_iceberg_value_is_nan(const XtType *type, const XtValue *value);
 
-/* The size of the Avro fixed that holds a decimal. */
-guint xt_iceberg_decimal_size(gint32 precision);
 /* Appends @value as a ["null", T]. */
 void xt_iceberg_value_put_avro(XtBuffer *out, const XtType *type, const XtNullable *value);
 /* Reads a value of the Avro type @stored. Bytes are borrowed from the cursor, or lie in @room. */

@@ -10,7 +10,6 @@
 #define KIND_BITS 8
 #define INLINE_MARK 0x80
 #define MAX_INLINE_DECIMAL_DIGITS 18
-#define NANOS_PER_MICRO 1000
 
 gboolean xt_paimon_row_open(XtView bytes, XtPaimonRow *row)
 {
@@ -64,7 +63,7 @@ static gboolean get_timestamp(const XtPaimonRow *row, guint64 slot, const XtType
     XtView bytes;
 
     if (type->unit != XT_UNIT_MILLIS) {
-        micros = (guint32)slot / NANOS_PER_MICRO;
+        micros = (guint32)slot / XT_NANOS_PER_MICRO;
         if (micros >= XT_MICROS_PER_MILLI || !tail(row, slot, SLOT_SIZE, &bytes))
             return FALSE;
         millis = (gint64)xt_load_le(bytes.data, SLOT_SIZE);

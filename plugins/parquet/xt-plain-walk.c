@@ -2,8 +2,6 @@
 
 #include "xt-calendar.h"
 
-#define NANOS_PER_MILLI 1000000
-
 typedef struct {
     const char *root;
     GMutex lock;
@@ -70,7 +68,7 @@ static gboolean visit(const char *path, const XtListing *listing, GPtrArray *des
             xt_buffer_put_byte(&name, '/');
         xt_buffer_put_text(&name, entry->name);
         file.path = xt_buffer_view(&name);
-        file.modified_ms = xt_floor_div(entry->modified_ns, NANOS_PER_MILLI);
+        file.modified_ms = xt_floor_div(entry->modified_ns, XT_NANOS_PER_MILLI);
         if (!xt_plain_listing_add(walk->files, &file, error))
             return FALSE;
     }

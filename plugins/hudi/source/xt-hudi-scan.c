@@ -1,10 +1,10 @@
 #include "xt-hudi-scan.h"
 
+#include "xt-calendar.h"
 #include "xt-hudi-emitter.h"
 #include "xt-hudi-history.h"
 #include "xt-location.h"
 
-#define NANOS_PER_MILLI 1000000
 /* A larger folder is gone through several times, for a share of its file groups each. */
 #define FILES_PER_SHARE 150000
 #define MAX_SHARES 16
@@ -145,7 +145,8 @@ static gboolean emit_entries(Pass *pass, XtView path, const XtListing *listing, 
             const XtEntry *entry = &listing->entries[i];
 
             if (!entry->is_folder)
-                xt_hudi_folder_add(folder, xt_view_of(entry->name), entry->size, entry->modified_ns / NANOS_PER_MILLI);
+                xt_hudi_folder_add(folder, xt_view_of(entry->name), entry->size,
+                                   entry->modified_ns / XT_NANOS_PER_MILLI);
         }
         if (!emit_folder(pass, path, folder, error))
             return FALSE;

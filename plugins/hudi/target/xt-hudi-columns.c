@@ -9,9 +9,6 @@
 
 #define LONGEST_BOUND 64 /* code points or bytes */
 #define BOUNDS (XT_STAT_MIN | XT_STAT_MAX)
-/* Spark's range, 0001-01-01 to 9999-12-31. Outside it, Hudi's filters on a date's text would fail. */
-#define FIRST_DAY (-719162)
-#define LAST_DAY 2932896
 
 #define TIMES_4(text) text text text text
 #define LAST_STRING TIMES_4(TIMES_4("\xf4\x8f\xbf\xbf"))
@@ -62,6 +59,7 @@ XtHudiBoundKind xt_hudi_bound_kind(const XtType *type)
     return kinds[type->kind];
 }
 
+/* Beyond the portable days, Hudi's filters on a date's text would fail. */
 static XtValue widest(const XtType *type, gboolean upper)
 {
     switch (type->kind) {
@@ -73,9 +71,10 @@ static XtValue widest(const XtType *type, gboolean upper)
     case XT_TYPE_DECIMAL:
         return (XtValue){ .decimal = (xt_decimal_pow10((guint)type->precision) - 1) * (upper ? 1 : -1) };
     case XT_TYPE_DATE:
-        return (XtValue){ .integer = upper ? LAST_DAY : FIRST_DAY };
+        return (XtValue){ .integer = upper ? XT_LAST_PORTABLE_DAY : XT_FIRST_PORTABLE_DAY };
     case XT_TYPE_TIMESTAMP:
-        return (XtValue){ .integer = upper ? (LAST_DAY + 1) * XT_MICROS_PER_DAY - 1 : FIRST_DAY * XT_MICROS_PER_DAY };
+        return (XtValue){ .integer = upper ? (XT_LAST_PORTABLE_DAY + 1) * XT_MICROS_PER_DAY - 1
+                                           : XT_FIRST_PORTABLE_DAY * XT_MICROS_PER_DAY };
     case XT_TYPE_LONG:
     case XT_TYPE_TIME:
         return (XtValue){ .integer = upper ? G_MAXINT64 : G_MININT64 };

@@ -1,5 +1,6 @@
 /* A decision is one line of JSON, followed by the contents that its steps point into. */
 #include "xt-hudi-decision.h"
+#include "xt-calendar.h"
 #include "xt-copy.h"
 #include "xt-hudi-config.h"
 #include "xt-json-tree.h"
@@ -380,7 +381,7 @@ static gboolean find_time(const XtTarget *target, const char *location, gint64 *
         g_propagate_error(error, g_steal_pointer(&failure));
         return FALSE;
     }
-    *ms = entry.modified_ns / 1000000;
+    *ms = entry.modified_ns / XT_NANOS_PER_MILLI;
     return TRUE;
 }
 

@@ -24,13 +24,6 @@ static void content_clear(Content *content)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Content, content_clear)
 
-static gint32 decimal_length(gint32 precision)
-{
-    guint8 room[16];
-
-    return (gint32)xt_int128_to_bytes(xt_decimal_pow10((guint)precision) - 1, room).len;
-}
-
 /* As Hudi stores it in base files. */
 static XtParquetField describe_type(const XtType *type)
 {
@@ -57,7 +50,8 @@ static XtParquetField describe_type(const XtType *type)
     XtParquetField field = plain[type->kind];
 
     if (type->kind == XT_TYPE_DECIMAL || type->kind == XT_TYPE_FIXED)
-        field.type_length = type->kind == XT_TYPE_FIXED ? type->length : decimal_length(type->precision);
+        field.type_length =
+            type->kind == XT_TYPE_FIXED ? type->length : (gint32)xt_decimal_size((guint)type->precision);
     if (type->kind == XT_TYPE_TIME || type->kind == XT_TYPE_TIMESTAMP)
         field.logical.unit = XT_PARQUET_MICROS;
     field.logical.is_utc = type->zoned;

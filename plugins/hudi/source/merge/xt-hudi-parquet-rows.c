@@ -5,9 +5,6 @@
 #include "xt-limits.h"
 #include "xt-parquet-column.h"
 
-#define JULIAN_DAY_OF_EPOCH 2440588
-#define NANOS_PER_MICRO 1000
-
 /* One stored field. */
 typedef struct Node Node;
 struct Node {
@@ -200,8 +197,8 @@ static gboolean read_leaf(XtHudiParquetRows *file, const Node *node, XtHudiCell 
     case XT_PARQUET_FIXED:
         return xt_hudi_cell_set_bytes(cell, type, value.bytes, arena, error);
     case XT_PARQUET_INT96:
-        integer = (gint64)((xt_load_le(value.bytes.data + 8, 4) - JULIAN_DAY_OF_EPOCH) * XT_MICROS_PER_DAY +
-                           xt_load_le(value.bytes.data, 8) / NANOS_PER_MICRO);
+        if (!xt_parquet_int96_micros(value.bytes, &integer))
+            return xt_fail(error, XT_ERROR_CORRUPT, "a timestamp is out of range");
         break;
     case XT_PARQUET_BOOLEAN:
         integer = value.boolean;
