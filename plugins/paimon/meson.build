@@ -1,6 +1,7 @@
 plugin_sources = files(
   'xt-paimon-cataloging.c',
   'xt-paimon-dump.c',
+  'xt-paimon-entry.c',
   'xt-paimon-folders.c',
   'xt-paimon-layout.c',
   'xt-paimon-log.c',

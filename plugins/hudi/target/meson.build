@@ -6,6 +6,8 @@ plugin_sources += files(
   'xt-hudi-columns.c',
   'xt-hudi-decision.c',
   'xt-hudi-documents.c',
+  'xt-hudi-expiry.c',
+  'xt-hudi-groups.c',
   'xt-hudi-head.c',
   'xt-hudi-layout.c',
   'xt-hudi-listing.c',

@@ -9,21 +9,13 @@
 #include "xt-hudi-publish.h"
 #include "xt-hudi-base.h"
 #include "xt-hudi-documents.h"
-#include "xt-hudi-listing.h"
-#include "xt-hudi-log.h"
+#include "xt-hudi-expiry.h"
+#include "xt-hudi-groups.h"
 #include "xt-hudi-name.h"
 #include "xt-hudi-stats-base.h"
 
-#define MOST_LOGS 25        /* each costs every reader and every commit a few requests */
-#define EXPIRED_TOGETHER 10 /* so that the new base files are worth writing */
+#define MOST_LOGS 25 /* each costs every reader and every commit a few requests */
 #define COMPACTION_SUFFIX "001"
-
-typedef struct {
-    const char *folder, *file_id;
-} Index;
-
-static const Index files_index = { XT_HUDI_METADATA "/" XT_HUDI_FILES_INDEX, "files-0000-0" };
-static const Index stats_index = { XT_HUDI_METADATA "/" XT_HUDI_STATS_INDEX, "col-stats-0000-0" };
 
 typedef struct {
     XtHudiPlan *plan;
@@ -50,11 +42,6 @@ static void publisher_clear(Publisher *publisher)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Publisher, publisher_clear)
 
-static const XtHudiInstant *commit_at(const Publisher *publisher, guint index)
-{
-    return publisher->commits->pdata[index];
-}
-
 /* Adds a step whose content is the scratch buffer, and empties that. */
 static void add_file(Publisher *publisher, XtHudiStepKind kind, const char *folder, const char *name,
                      const char *suffix)
@@ -76,92 +63,15 @@ static void add_properties(Publisher *publisher, const char *indexes)
     add_file(publisher, XT_HUDI_STEP_REPLACE, "", XT_HUDI_PROPERTIES, "");
 }
 
-static void add_marker(Publisher *publisher, const Index *index)
+static void add_marker(Publisher *publisher, const XtHudiGroup *group)
 {
     xt_hudi_put_partition_marker(&publisher->scratch, publisher->plan->notes->base);
-    add_file(publisher, XT_HUDI_STEP_CREATE, index->folder, XT_HUDI_PARTITION_MARKER, "");
-}
-
-static gboolean write_piece(XtView bytes, gpointer data, GError **error)
-{
-    Publisher *publisher = data;
-
-    publisher->plan->notes->bytes += (gint64)bytes.len;
-    return xt_hudi_decision_write(publisher->decision, bytes, error);
-}
-
-static gboolean add_base(Publisher *publisher, const Index *index, XtHFileWriter *writer, GError **error)
-{
-    guint64 size;
-
-    xt_hudi_decision_add(publisher->decision, XT_HUDI_STEP_CREATE, (XtView){ 0 }, "%s/%s_0-0-0_%s.hfile", index->folder,
-                         index->file_id, publisher->plan->notes->base);
-    return xt_hfile_writer_finish(writer, &size, error) &&
-           xt_hfile_writer_emit(writer, write_piece, publisher, error) &&
-           xt_hudi_decision_close(publisher->decision, error);
-}
-
-static gboolean add_log(Publisher *publisher, const Index *index, XtHFileWriter *writer, GError **error)
-{
-    const XtHudiNotes *notes = publisher->plan->notes;
-    XtHudiBlock block = { .type = XT_HUDI_BLOCK_HFILE };
-    g_auto(XtBuffer) head = { 0 };
-    g_auto(XtBuffer) tail = { 0 };
-    guint64 size;
-
-    block.header[XT_HUDI_HEADER_INSTANT] = xt_view_of(publisher->plan->time);
-    block.header[XT_HUDI_HEADER_SCHEMA] = xt_view_of(xt_hudi_record_schema);
-    if (!xt_hfile_writer_finish(writer, &size, error))
-        return FALSE;
-    if (size > G_MAXINT32 / 2)
-        return xt_fail(error, XT_ERROR_REFUSED,
-                       "the commit adds more files than one log block of Hudi holds; delete %s/" XT_HUDI_FOLDER
-                       " and sync again",
-                       publisher->target->root);
-    xt_hudi_log_put_head(&head, &block, size);
-    xt_hudi_log_put_tail(&tail, &block, size);
-    xt_hudi_decision_add(publisher->decision, XT_HUDI_STEP_CREATE, (XtView){ 0 },
-                         "%s/.%s_%s.log.%" G_GINT64_FORMAT "_0-0-0", index->folder, index->file_id, notes->base,
-                         notes->logs);
-    return write_piece(xt_buffer_view(&head), publisher, error) &&
-           xt_hfile_writer_emit(writer, write_piece, publisher, error) &&
-           write_piece(xt_buffer_view(&tail), publisher, error) && xt_hudi_decision_close(publisher->decision, error);
+    add_file(publisher, XT_HUDI_STEP_CREATE, group->folder, XT_HUDI_PARTITION_MARKER, "");
 }
 
 static XtHFileWriter *new_writer(const Publisher *publisher)
 {
     return xt_hfile_writer_new(publisher->target->job, xt_hudi_record_schema);
-}
-
-typedef struct {
-    Publisher *publisher;
-    XtHudiListing *listing;
-} Additions;
-
-static gboolean list_path(const XtHudiPath *path, gpointer data, GError **error)
-{
-    const Additions *additions = data;
-    XtBuffer *name = &additions->publisher->scratch;
-    gboolean ok;
-
-    if (!(path->facts.fate & XT_HUDI_ADDED))
-        return TRUE;
-    xt_hudi_name_put_external(name, path->name, xt_view_of(additions->publisher->plan->time));
-    ok = xt_hudi_listing_add(additions->listing, path->partition, xt_buffer_view(name), path->facts.size, error);
-    name->len = 0;
-    return ok;
-}
-
-typedef gboolean (*AddFunc)(Publisher *publisher, const Index *index, XtHFileWriter *writer, GError **error);
-
-static gboolean add_listing(Publisher *publisher, AddFunc add, GError **error)
-{
-    g_autoptr(XtHFileWriter) writer = new_writer(publisher);
-    g_auto(XtHudiListing) listing = xt_hudi_listing(writer);
-    Additions additions = { publisher, &listing };
-
-    return xt_hudi_change_for_each(publisher->plan->change, list_path, &additions, error) &&
-           xt_hudi_listing_finish(&listing, error) && add(publisher, &files_index, writer, error);
 }
 
 /* Deletes the files in @folder whose instant is before @time; with NULL, all that have one, also in its subfolders.
@@ -264,7 +174,8 @@ static gboolean add_first_stats(Publisher *publisher, GError **error)
 
     return xt_hudi_names_resolve(change, NULL, writer, &publisher->clashes, error) &&
            xt_hudi_names_write_stats(publisher->target->job, change, &publisher->clashes, writer, error) &&
-           xt_hudi_names_pad(writer, error) && add_base(publisher, &stats_index, writer, error);
+           xt_hudi_names_pad(writer, error) &&
+           xt_hudi_group_add_base(publisher->decision, publisher->plan, &xt_hudi_stats_group, writer, error);
 }
 
 /* Without hoodie.properties there is no table, so that file goes first and comes last. */
@@ -280,61 +191,16 @@ static gboolean write_anew(Publisher *publisher, GError **error)
     }
     xt_hudi_for_each_instant_file(publisher->head->timeline, plan->time, delete_instant, publisher);
     if (!delete_files(publisher, "timeline", NULL, error) || !delete_files(publisher, XT_HUDI_METADATA, NULL, error) ||
-        !add_first_stats(publisher, error) || !add_listing(publisher, add_base, error))
+        !add_first_stats(publisher, error) || !xt_hudi_group_add_listing(publisher->decision, plan, error))
         return FALSE;
-    add_marker(publisher, &stats_index);
-    add_marker(publisher, &files_index);
+    add_marker(publisher, &xt_hudi_stats_group);
+    add_marker(publisher, &xt_hudi_files_group);
     xt_hudi_put_metadata_properties(&publisher->scratch, plan);
     add_file(publisher, XT_HUDI_STEP_REPLACE, XT_HUDI_METADATA_TIMELINE, XT_HUDI_PROPERTIES, "");
     add_pending(publisher);
     if (!add_commit(publisher, error))
         return FALSE;
     add_properties(publisher, XT_HUDI_BOTH_INDEXES);
-    return TRUE;
-}
-
-/* A version is needed until its successor is older than the retention. */
-static guint count_expired(const Publisher *publisher)
-{
-    guint count = publisher->commits->len, most = MAX(publisher->target->max_versions, 1), old = 0;
-    gint64 limit = publisher->plan->time_ms - publisher->target->retention_ms, ms;
-
-    for (; old < count; old++) {
-        const char *successor = old + 1 < count ? commit_at(publisher, old + 1)->time : publisher->plan->time;
-
-        if (!xt_hudi_time_parse(xt_view_of(successor), &ms) || ms > limit)
-            break;
-    }
-    if (old < EXPIRED_TOGETHER && old * 4 < count)
-        old = 0;
-    return count < most ? old : MAX(old, count + 1 - (most - most / 4));
-}
-
-/* A file id stays hidden as long as the commit that replaced it is in the timeline. And a file that is listed anew has
- * statistics only for today's columns, which versions with other columns would misread. */
-static gboolean choose_expired(Publisher *publisher, GError **error)
-{
-    const XtHudiPlan *plan = publisher->plan;
-    guint count = publisher->commits->len;
-    guint8 had = 0;
-
-    publisher->expired = plan->course == XT_HUDI_RELAY ? count : count_expired(publisher);
-    while (publisher->clashes.rewritten && publisher->expired < count &&
-           strcmp(commit_at(publisher, publisher->expired)->time, plan->notes->narrowed) < 0)
-        publisher->expired++;
-    for (guint i = count; publisher->clashes.revived && i > publisher->expired; i--) {
-        if (!xt_hudi_base_mark_replaced(publisher->target->job, publisher->head->timeline, commit_at(publisher, i - 1),
-                                        publisher->clashes.marks, 0, NULL, &had, error))
-            return FALSE;
-        if (had & XT_HUDI_FILE_REVIVED)
-            publisher->expired = i;
-    }
-    for (guint i = 0; i < publisher->expired; i++) {
-        if (!xt_hudi_base_mark_replaced(publisher->target->job, publisher->head->timeline, commit_at(publisher, i),
-                                        publisher->clashes.marks, XT_HUDI_FILE_GONE, publisher->clashes.gone, &had,
-                                        error))
-            return FALSE;
-    }
     return TRUE;
 }
 
@@ -363,12 +229,12 @@ static gboolean add_stats_base(Publisher *publisher, GError **error)
     /* XTable's statistics are in two file groups, which cannot be replaced by one while readers use them. */
     if (publisher->plan->course == XT_HUDI_ADOPT) {
         add_properties(publisher, XT_HUDI_FILES_INDEX);
-        if (!delete_files(publisher, stats_index.folder, NULL, error))
+        if (!delete_files(publisher, xt_hudi_stats_group.folder, NULL, error))
             return FALSE;
-        add_marker(publisher, &stats_index);
+        add_marker(publisher, &xt_hudi_stats_group);
     }
     return xt_hudi_stats_base_write(publisher->listed, &publisher->clashes, writer, error) &&
-           add_base(publisher, &stats_index, writer, error);
+           xt_hudi_group_add_base(publisher->decision, publisher->plan, &xt_hudi_stats_group, writer, error);
 }
 
 static gboolean add_files_base(Publisher *publisher, GError **error)
@@ -377,7 +243,7 @@ static gboolean add_files_base(Publisher *publisher, GError **error)
 
     return xt_hudi_base_write_files(publisher->metadata, publisher->head->timeline, publisher->plan->notes->start,
                                     &publisher->clashes, writer, error) &&
-           add_base(publisher, &files_index, writer, error);
+           xt_hudi_group_add_base(publisher->decision, publisher->plan, &xt_hudi_files_group, writer, error);
 }
 
 /* The last base files and their logs stay until the next time, for readers that are using them. */
@@ -398,8 +264,8 @@ static gboolean compact(Publisher *publisher, GError **error)
     if (publisher->expired > 0)
         xt_hudi_for_each_instant_file(publisher->head->timeline, first, delete_instant, publisher);
     xt_hudi_for_each_instant_file(publisher->head->metadata_timeline, first, delete_metadata_instant, publisher);
-    return delete_files(publisher, files_index.folder, last_base, error) &&
-           delete_files(publisher, stats_index.folder, last_base, error);
+    return delete_files(publisher, xt_hudi_files_group.folder, last_base, error) &&
+           delete_files(publisher, xt_hudi_stats_group.folder, last_base, error);
 }
 
 static gboolean open_listing(Publisher *publisher, GError **error)
@@ -441,8 +307,8 @@ static gboolean add_logs(Publisher *publisher, XtHFileWriter *stats, GError **er
     if (xt_hfile_writer_is_empty(stats))
         return TRUE;
     plan->notes->logs++;
-    return add_log(publisher, &stats_index, stats, error) &&
-           (plan->commit->additions == 0 || add_listing(publisher, add_log, error));
+    return xt_hudi_group_add_log(publisher->decision, plan, &xt_hudi_stats_group, stats, error) &&
+           (plan->commit->additions == 0 || xt_hudi_group_add_listing(publisher->decision, plan, error));
 }
 
 static gboolean write_onward(Publisher *publisher, GError **error)
@@ -450,14 +316,16 @@ static gboolean write_onward(Publisher *publisher, GError **error)
     XtHudiPlan *plan = publisher->plan;
     const XtHudiClashes *clashes = &publisher->clashes;
     g_autoptr(XtHFileWriter) stats = new_writer(publisher);
+    const XtHudiInstant *first;
     guint kept;
 
     if (!open_listing(publisher, error) ||
         !xt_hudi_names_resolve(plan->change, publisher->listed, stats, &publisher->clashes, error) ||
-        !choose_expired(publisher, error))
+        !xt_hudi_expiry_choose(plan, publisher->commits, &publisher->clashes, &publisher->expired, error))
         return FALSE;
     kept = publisher->commits->len - publisher->expired;
-    xt_hudi_notes_set(&plan->notes->start, kept ? commit_at(publisher, publisher->expired)->time : plan->time);
+    first = kept ? publisher->commits->pdata[publisher->expired] : NULL;
+    xt_hudi_notes_set(&plan->notes->start, first ? first->time : plan->time);
     plan->notes->commits = kept;
     if ((publisher->expired || clashes->stale || plan->course != XT_HUDI_CONTINUE || plan->notes->logs >= MOST_LOGS) &&
         !compact(publisher, error))
