@@ -2,13 +2,9 @@
 #include "xt-delta-head.h"
 #include "xt-delta-insight.h"
 #include "xt-delta-lines.h"
-#include "xt-delta-path.h"
 #include "xt-delta-source.h"
 #include "xt-parquet-show.h"
 #include "xt-roaring-show.h"
-
-#define VERSION_DIGITS 20
-#define SIDECAR_FOLDER "_sidecars"
 
 /* The members that are strings with JSON in them. */
 static const char *const embedded[] = { "stats", "schemaString", NULL };
@@ -25,13 +21,13 @@ static const char *kind_of(const char *location)
         return "delta-last-vacuum";
     if (xt_view_has_prefix(name, "deletion_vector_") && xt_view_has_suffix(name, ".bin"))
         return "delta-deletion-vectors";
-    if (is_parquet && xt_view_is(xt_location_name(xt_location_folder(xt_view_of(location))), SIDECAR_FOLDER))
+    if (is_parquet && xt_view_is(xt_location_name(xt_location_folder(xt_view_of(location))), XT_DELTA_SIDECAR_FOLDER))
         return "delta-sidecar";
-    if (strspn(name.text, "0123456789") != VERSION_DIGITS || name.text[VERSION_DIGITS] != '.')
+    if (strspn(name.text, "0123456789") != XT_DELTA_VERSION_DIGITS || name.text[XT_DELTA_VERSION_DIGITS] != '.')
         return NULL;
-    if (g_str_has_prefix(name.text + VERSION_DIGITS, ".checkpoint."))
+    if (g_str_has_prefix(name.text + XT_DELTA_VERSION_DIGITS, ".checkpoint."))
         return is_json || is_parquet ? "delta-checkpoint" : NULL;
-    if (g_str_equal(name.text + VERSION_DIGITS, ".crc"))
+    if (g_str_equal(name.text + XT_DELTA_VERSION_DIGITS, ".crc"))
         return "delta-checksum";
     return is_json ? "delta-commit" : NULL;
 }
@@ -106,20 +102,13 @@ static gboolean list_file(XtJsonStream *out, const XtDeltaFile *file, const char
 
 static gboolean list_sidecars(XtJsonStream *out, const XtDeltaLog *log, const XtDeltaFile *checkpoint, GError **error)
 {
-    g_autofree char *folder = xt_location_join(log->folder, SIDECAR_FOLDER);
-    g_auto(XtDeltaHead) head = { 0 };
+    g_autoptr(GArray) sidecars = g_array_new(FALSE, FALSE, sizeof(XtDeltaFile));
+    g_auto(XtArena) arena = { 0 };
 
-    if (!xt_delta_head_read(&head, log->job, checkpoint, XT_DELTA_SIDECARS, error))
+    if (!xt_delta_head_sidecars(log, checkpoint, &arena, sidecars, error))
         return FALSE;
-    for (guint i = 0; head.sidecars && i < head.sidecars->len; i++) {
-        JsonObject *action = head.sidecars->pdata[i];
-        XtDeltaFile sidecar = { checkpoint->version, .size = xt_json_get_int64(action, "sizeInBytes", -1) };
-        g_auto(XtBuffer) location = { 0 };
-
-        if (!xt_delta_path_resolve(&location, folder, xt_view_of(xt_json_get_string(action, "path", "")), error))
-            return xt_json_stream_blame(out, checkpoint->location, error);
-        sidecar.location = xt_buffer_text(&location);
-        if (!list_file(out, &sidecar, "sidecar", error))
+    for (guint i = 0; i < sidecars->len; i++) {
+        if (!list_file(out, &g_array_index(sidecars, XtDeltaFile, i), "sidecar", error))
             return FALSE;
     }
     return TRUE;

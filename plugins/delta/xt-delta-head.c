@@ -1,6 +1,7 @@
 #include "xt-delta-head.h"
 
 #include "xt-delta-lines.h"
+#include "xt-delta-path.h"
 #include "xt-delta-rows.h"
 
 #define COMMITS_AT_ONCE 64
@@ -170,6 +171,30 @@ gboolean xt_delta_head_load(XtDeltaHead *head, const XtDeltaSegment *segment, Xt
     return !still_wanted(head, wanted) ||
            xt_fail(error, XT_ERROR_CORRUPT, "%s has no %s action up to version %" G_GINT64_FORMAT "; restore the log",
                    segment->log->folder, head->metadata ? "protocol" : "metaData", segment->version);
+}
+
+gboolean xt_delta_head_sidecars(const XtDeltaLog *log, const XtDeltaFile *checkpoint, XtArena *arena, GArray *files,
+                                GError **error)
+{
+    g_autofree char *folder = xt_location_join(log->folder, XT_DELTA_SIDECAR_FOLDER);
+    g_auto(XtDeltaHead) head = { 0 };
+
+    if (!xt_delta_head_read(&head, log->job, checkpoint, XT_DELTA_SIDECARS, error))
+        return FALSE;
+    for (guint i = 0; head.sidecars && i < head.sidecars->len; i++) {
+        const char *path = xt_json_require_string(head.sidecars->pdata[i], "path", error);
+        g_auto(XtBuffer) location = { 0 };
+        XtDeltaFile sidecar = { checkpoint->version,
+                                .size = xt_json_get_int64(head.sidecars->pdata[i], "sizeInBytes", -1) };
+
+        if (!path || !xt_delta_path_resolve(&location, folder, xt_view_of(path), error)) {
+            g_prefix_error(error, "%s: a sidecar: ", checkpoint->location);
+            return FALSE;
+        }
+        sidecar.location = xt_arena_copy(arena, xt_buffer_view(&location)).text;
+        g_array_append_val(files, sidecar);
+    }
+    return TRUE;
 }
 
 void xt_delta_head_inherit(XtDeltaHead *head, const XtDeltaHead *older)

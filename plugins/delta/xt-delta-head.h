@@ -26,6 +26,10 @@ gboolean xt_delta_head_read(XtDeltaHead *head, XtJob *job, const XtDeltaFile *fi
 /* The same for a whole segment, newest file first. It is XT_ERROR_CORRUPT if something @wanted is nowhere. */
 gboolean xt_delta_head_load(XtDeltaHead *head, const XtDeltaSegment *segment, XtDeltaWanted wanted,
                             GError **error) XT_CHECKED;
+/* Appends an XtDeltaFile to @files for each sidecar of @checkpoint, with the size that it states. Locations lie in
+ * @arena. */
+gboolean xt_delta_head_sidecars(const XtDeltaLog *log, const XtDeltaFile *checkpoint, XtArena *arena, GArray *files,
+                                GError **error) XT_CHECKED;
 /* Takes references to the protocol and metadata of @older, where @head has none. */
 void xt_delta_head_inherit(XtDeltaHead *head, const XtDeltaHead *older);
 /* Returns: (transfer none): a table property, or NULL. */

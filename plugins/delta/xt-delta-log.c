@@ -4,7 +4,6 @@
 #include "xt-json-tree.h"
 #include "xt-number.h"
 
-#define VERSION_DIGITS 20
 #define PART_DIGITS 10
 #define UUID_LENGTH 36
 #define CHECKPOINT_INFIX ".checkpoint."
@@ -89,7 +88,7 @@ static gboolean list_from(XtDeltaLog *log, gint64 from, GError **error)
         const char *rest = entry->name;
         gint64 version, parts;
 
-        if (entry->is_folder || !take_number(&rest, VERSION_DIGITS, &version))
+        if (entry->is_folder || !take_number(&rest, XT_DELTA_VERSION_DIGITS, &version))
             continue;
         if (g_str_equal(rest, ".crc")) {
             with_totals = version;

@@ -4,6 +4,8 @@
 
 #define XT_DELTA_LOG_FOLDER "_delta_log"
 #define XT_DELTA_HINT_NAME "_last_checkpoint"
+#define XT_DELTA_SIDECAR_FOLDER "_sidecars"
+#define XT_DELTA_VERSION_DIGITS 20
 #define XT_DELTA_VERSION_FORMAT "%020" G_GINT64_FORMAT
 #define XT_DELTA_NO_VERSION ((gint64)-1)
 

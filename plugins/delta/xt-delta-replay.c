@@ -4,7 +4,6 @@
 
 #include "xt-delta-checkpoint.h"
 #include "xt-delta-lines.h"
-#include "xt-delta-path.h"
 #include "xt-delta-totals.h"
 
 #define WAVE_CHUNKS 128
@@ -162,28 +161,6 @@ static gboolean read_json_file(Replay *replay, const XtDeltaFile *file, GError *
                              error);
 }
 
-static gboolean add_sidecars(Replay *replay, const XtDeltaFile *checkpoint, GError **error)
-{
-    g_autofree char *folder = xt_location_join(replay->log->folder, "_sidecars");
-    g_auto(XtDeltaHead) head = { 0 };
-
-    if (!xt_delta_head_read(&head, replay->log->job, checkpoint, XT_DELTA_SIDECARS, error))
-        return FALSE;
-    for (guint i = 0; head.sidecars && i < head.sidecars->len; i++) {
-        const char *path = xt_json_require_string(head.sidecars->pdata[i], "path", error);
-        g_auto(XtBuffer) location = { 0 };
-        XtDeltaFile sidecar = { .size = -1 };
-
-        if (!path || !xt_delta_path_resolve(&location, folder, xt_view_of(path), error)) {
-            g_prefix_error(error, "%s: a sidecar: ", checkpoint->location);
-            return FALSE;
-        }
-        sidecar.location = xt_arena_copy(&replay->arena, xt_buffer_view(&location)).text;
-        g_array_append_val(replay->parts, sidecar);
-    }
-    return TRUE;
-}
-
 static gboolean read_part(gsize index, gpointer data, GError **error)
 {
     Replay *replay = data;
@@ -196,8 +173,12 @@ static gboolean read_part(gsize index, gpointer data, GError **error)
 static gboolean replay_checkpoint(Replay *replay, const XtDeltaCheckpoint *checkpoint, GError **error)
 {
     replay->parts = g_array_new(FALSE, FALSE, sizeof(XtDeltaFile));
-    if (checkpoint->count == 1 && !add_sidecars(replay, checkpoint->parts, error))
+    if (checkpoint->count == 1 &&
+        !xt_delta_head_sidecars(replay->log, checkpoint->parts, &replay->arena, replay->parts, error))
         return FALSE;
+    /* Only the store knows for sure where a sidecar ends. */
+    for (guint i = 0; i < replay->parts->len; i++)
+        g_array_index(replay->parts, XtDeltaFile, i).size = -1;
     for (guint i = 0; i < checkpoint->count; i++) {
         if (!g_str_has_suffix(checkpoint->parts[i].location, ".json"))
             g_array_append_val(replay->parts, checkpoint->parts[i]);

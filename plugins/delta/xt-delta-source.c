@@ -325,7 +325,7 @@ static gboolean history(XtSource *source, const char *since, guint limit, GPtrAr
     return TRUE;
 }
 
-/* The long way compares the whole version with its totals. */
+/* A mismatch leads to a difference, which compares the whole version with its totals. */
 static gboolean check_change(const XtSnapshot *snapshot, const XtDeltaSums *change, GError **error)
 {
     const Snapshot *self = snapshot->data;

@@ -58,7 +58,7 @@ void xt_delta_sums_add(XtDeltaSums *sums, const XtDeltaActions *actions)
     guint64 files = 0, bytes = 0, deleted_rows = 0;
 
     for (guint i = 0; i < actions->items->len; i++) {
-        const XtDeltaAction *action = &g_array_index(actions->items, XtDeltaAction, i);
+        const XtDeltaAction *action = xt_delta_actions_at(actions, i);
         const guint64 sign = action->is_remove ? G_MAXUINT64 : 1;
 
         files += sign;

@@ -7,7 +7,6 @@
 #include "xt-roaring-show.h"
 #include "xt-roaring.h"
 
-#define PUFFIN_MAGIC "PFA1"
 #define PUFFIN_MAGIC_BYTES 4
 #define PUFFIN_TAIL_BYTES 12 /* the footer's length, flags and the magic */
 #define PUFFIN_COMPRESSED_FOOTER 1
@@ -24,7 +23,7 @@ gboolean xt_iceberg_knows_file(const char *location, XtView start)
     if (xt_avro_is_container(start))
         return mentions(start, "\"manifest_path\"") || mentions(start, "\"manifest_entry\"") ||
                mentions(start, "{\"type\":\"struct\",") || mentions(start, "partition-spec");
-    return xt_view_has_prefix(start, PUFFIN_MAGIC) || g_str_has_suffix(location, ".puffin") ||
+    return xt_view_has_prefix(start, XT_ICEBERG_PUFFIN_MAGIC) || g_str_has_suffix(location, ".puffin") ||
            g_str_has_suffix(location, HINT_NAME) || xt_iceberg_head_is_metadata_name(xt_view_of(location));
 }
 
@@ -40,7 +39,7 @@ static JsonObject *read_puffin_footer(XtInput *input, GError **error)
     if (!tail)
         return NULL;
     bytes = xt_view_of_bytes(tail);
-    if (end == 0 || !xt_view_has_suffix(bytes, PUFFIN_MAGIC) || (len = xt_load_le(bytes.data, 4)) > end ||
+    if (end == 0 || !xt_view_has_suffix(bytes, XT_ICEBERG_PUFFIN_MAGIC) || (len = xt_load_le(bytes.data, 4)) > end ||
         len > XT_MAX_BLOCK_BYTES) {
         xt_fail(error, XT_ERROR_CORRUPT, "it does not end as a Puffin file does, so it is cut short or damaged");
         return NULL;
@@ -109,7 +108,7 @@ static gboolean dump_file(XtJob *job, const char *location, XtJsonStream *out, G
 
     if (!magic)
         return FALSE;
-    if (xt_view_is(xt_view_of_bytes(magic), PUFFIN_MAGIC) || g_str_has_suffix(location, ".puffin"))
+    if (xt_view_is(xt_view_of_bytes(magic), XT_ICEBERG_PUFFIN_MAGIC) || g_str_has_suffix(location, ".puffin"))
         return dump_puffin(input, out, error);
     if (!(content = xt_io_read(job, location, error)))
         return FALSE;

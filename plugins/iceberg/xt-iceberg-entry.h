@@ -58,6 +58,7 @@ static inline XtIcebergEntry xt_iceberg_entry(void)
 }
 
 #define XT_ICEBERG_PUFFIN "PUFFIN"
+#define XT_ICEBERG_PUFFIN_MAGIC "PFA1"
 
 static inline const char *xt_iceberg_format_name(XtFileFormat format)
 {

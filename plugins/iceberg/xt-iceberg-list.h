@@ -37,7 +37,6 @@ typedef struct {
 XtIcebergManifest *xt_iceberg_manifest_new(const char *location);
 XtIcebergManifest *xt_iceberg_manifest_ref(const XtIcebergManifest *manifest);
 void xt_iceberg_manifest_unref(XtIcebergManifest *manifest);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtIcebergManifest, xt_iceberg_manifest_unref)
 
 /* Returns: the number of entries that are not deleted, or -1 if unknown. */
 gint64 xt_iceberg_manifest_live_files(const XtIcebergManifest *manifest);

@@ -5,7 +5,6 @@
 #include "xt-roaring.h"
 
 #define ROWS_PER_GROUP 1000000
-#define PUFFIN_MAGIC "PFA1"
 
 /* Where one mask was written. */
 typedef struct {
@@ -110,7 +109,7 @@ static void put_footer(XtBuffer *out, const Masks *masks)
     XtJsonWriter json = xt_json_writer(out);
     gsize start;
 
-    xt_buffer_put_text(out, PUFFIN_MAGIC);
+    xt_buffer_put_text(out, XT_ICEBERG_PUFFIN_MAGIC);
     start = out->len;
     xt_json_begin_object(&json);
     xt_json_member_array(&json, "blobs");
@@ -120,7 +119,7 @@ static void put_footer(XtBuffer *out, const Masks *masks)
     xt_json_end_object(&json);
     xt_buffer_put_le(out, out->len - start, 4);
     xt_buffer_put_le(out, 0, 4); /* flags: not compressed */
-    xt_buffer_put_text(out, PUFFIN_MAGIC);
+    xt_buffer_put_text(out, XT_ICEBERG_PUFFIN_MAGIC);
 }
 
 static gboolean write_vectors(const Masks *masks, GError **error)
@@ -128,7 +127,7 @@ static gboolean write_vectors(const Masks *masks, GError **error)
     g_autofree char *location = xt_iceberg_stage_name(masks->stage, masks->stage->side_folder, "", 'd', "puffin");
     g_auto(XtBuffer) out = { 0 };
 
-    xt_buffer_put_text(&out, PUFFIN_MAGIC);
+    xt_buffer_put_text(&out, XT_ICEBERG_PUFFIN_MAGIC);
     for (guint i = 0; i < masks->count; i++) {
         Written *written = &masks->written[i];
 

@@ -171,6 +171,14 @@ JsonObject *xt_iceberg_metadata_schema(const XtIcebergMetadata *metadata, gint64
     return NULL;
 }
 
+gboolean xt_iceberg_metadata_has_spec(const XtIcebergMetadata *metadata, gint64 id)
+{
+    for (guint i = 0; i < xt_json_length(metadata->specs); i++)
+        if (xt_json_get_int64(xt_iceberg_object_at(metadata->specs, i), "spec-id", -1) == id)
+            return TRUE;
+    return FALSE;
+}
+
 const char *xt_iceberg_metadata_property(const XtIcebergMetadata *metadata, const char *key)
 {
     return metadata ? xt_json_get_string(metadata->properties, key, NULL) : NULL;

@@ -45,6 +45,7 @@ const XtIcebergSnapshot *xt_iceberg_metadata_snapshot(const XtIcebergMetadata *m
 JsonObject *xt_iceberg_metadata_schema(const XtIcebergMetadata *metadata, gint64 id);
 /* @metadata may be NULL. */
 const char *xt_iceberg_metadata_property(const XtIcebergMetadata *metadata, const char *key);
+gboolean xt_iceberg_metadata_has_spec(const XtIcebergMetadata *metadata, gint64 id);
 /* Whether we or XTable wrote this table. */
 gboolean xt_iceberg_metadata_is_synced(const XtIcebergMetadata *metadata);
 /* Whether the bounds of the column at @path are marked as inexact. */

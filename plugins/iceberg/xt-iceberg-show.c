@@ -1,6 +1,7 @@
 #include "xt-iceberg-show.h"
 
 #include "xt-avro-show.h"
+#include "xt-iceberg-entry.h"
 #include "xt-iceberg-head.h"
 #include "xt-iceberg-schema.h"
 #include "xt-iceberg-spec.h"
@@ -10,10 +11,10 @@
 /* How far above a manifest its table's root may be: metadata/, or a sync's side folder. */
 #define MAX_FOLDERS_UP 3
 
-/* The columns of a position delete file. */
+/* The columns of a position delete file, and those of row lineage. */
 static const XtField *const reserved_fields[] = {
-    &(const XtField){ .path = "file_path", .type.kind = XT_TYPE_STRING, .id = G_MAXINT32 - 101 },
-    &(const XtField){ .path = "pos", .type.kind = XT_TYPE_LONG, .id = G_MAXINT32 - 102 },
+    &(const XtField){ .path = "file_path", .type.kind = XT_TYPE_STRING, .id = XT_ICEBERG_PATH_ID },
+    &(const XtField){ .path = "pos", .type.kind = XT_TYPE_LONG, .id = XT_ICEBERG_POSITION_ID },
     &(const XtField){ .path = "_row_id", .type.kind = XT_TYPE_LONG, .id = G_MAXINT32 - 107 },
     &(const XtField){ .path = "_last_updated_sequence_number", .type.kind = XT_TYPE_LONG, .id = G_MAXINT32 - 108 },
 };

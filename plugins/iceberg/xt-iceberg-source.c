@@ -157,14 +157,6 @@ char *xt_iceberg_source_token(const XtSource *source, const XtIcebergSnapshot *s
     return token_print(metadata, (Token){ snapshot->id, schema_of(metadata, snapshot), metadata->spec_id });
 }
 
-static gboolean lists_spec(const XtIcebergMetadata *metadata, gint64 id)
-{
-    for (guint i = 0; i < xt_json_length(metadata->specs); i++)
-        if (xt_json_get_int64(xt_iceberg_object_at(metadata->specs, i), "spec-id", -1) == id)
-            return TRUE;
-    return FALSE;
-}
-
 /* Where the line of ancestors has expired, one that is older than its end may still belong to it. */
 static gboolean was_rolled_back(const XtIcebergMetadata *metadata, const XtIcebergSnapshot *wanted)
 {
@@ -189,7 +181,7 @@ static gboolean check_token(const XtIcebergMetadata *metadata, Token token, GErr
     if (snapshot && was_rolled_back(metadata, snapshot))
         return xt_fail(error, XT_ERROR_NOT_FOUND, "snapshot %" G_GINT64_FORMAT " was rolled back", token.snapshot_id);
     if (!xt_iceberg_metadata_schema(metadata, token.schema_id) ||
-        (token.spec_id != metadata->spec_id && !lists_spec(metadata, token.spec_id)))
+        (token.spec_id != metadata->spec_id && !xt_iceberg_metadata_has_spec(metadata, token.spec_id)))
         return xt_fail(error, XT_ERROR_NOT_FOUND, "the schema or spec of snapshot %" G_GINT64_FORMAT " has expired",
                        token.snapshot_id);
     return TRUE;
@@ -312,7 +304,7 @@ static gboolean source_history(XtSource *source, const char *since, guint limit,
     if (!token_parse(since, &token, error) || !walk_back(metadata, token.snapshot_id, path, error))
         return FALSE;
     /* A snapshot does not record which spec was the default, so a new one comes with the last commit. */
-    if (!lists_spec(metadata, token.spec_id))
+    if (!xt_iceberg_metadata_has_spec(metadata, token.spec_id))
         token.spec_id = metadata->spec_id;
     for (guint i = path->len; i > 1 && tokens->len <= limit; i--) {
         const XtIcebergSnapshot *snapshot = path->pdata[i - 1];

@@ -209,14 +209,6 @@ static gboolean delete_versions(XtTarget *target, const XtListing *listing, GErr
     return TRUE;
 }
 
-static gboolean has_spec(const XtIcebergMetadata *metadata, gint64 id)
-{
-    for (guint i = 0; i < xt_json_length(metadata->specs); i++)
-        if (xt_json_get_int64(xt_iceberg_object_at(metadata->specs, i), "spec-id", -1) == id)
-            return TRUE;
-    return FALSE;
-}
-
 /* While a catalog may point to a version that can no longer be read, nothing tells what it needs, so all stays. */
 static gboolean sweep_unpinned(XtTarget *target, const XtListing *listing, GError **error)
 {
@@ -231,7 +223,8 @@ static gboolean sweep_unpinned(XtTarget *target, const XtListing *listing, GErro
         return FALSE;
     /* The newest version's specs could not read the manifests of a table that has started over. */
     for (guint i = 0; pinned && i < xt_json_length(pinned->specs); i++)
-        if (!has_spec(self->metadata, xt_json_get_int64(xt_iceberg_object_at(pinned->specs, i), "spec-id", -1)))
+        if (!xt_iceberg_metadata_has_spec(self->metadata,
+                                          xt_json_get_int64(xt_iceberg_object_at(pinned->specs, i), "spec-id", -1)))
             return TRUE;
     return !pinned || sweep_files(target, pinned, listing, error);
 }

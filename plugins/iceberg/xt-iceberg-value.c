@@ -5,8 +5,7 @@
 #include "xt-avro-writer.h"
 #include "xt-calendar.h"
 #include "xt-decimal.h"
-
-#define UUID_SIZE 16
+#include "xt-encoding.h"
 
 static gboolean is_narrow(const XtType *type)
 {
@@ -75,7 +74,7 @@ gboolean xt_iceberg_value_decode(const XtType *type, XtView bytes, XtValue *valu
         return xt_int128_from_bytes(bytes, &value->decimal) && xt_decimal_fits(value->decimal, (guint)type->precision);
     default:
         value->bytes = bytes;
-        return type->kind != XT_TYPE_UUID || bytes.len == UUID_SIZE;
+        return type->kind != XT_TYPE_UUID || bytes.len == XT_UUID_BYTES;
     }
 }
 
@@ -119,13 +118,13 @@ static gboolean parse_uuid(XtView text, XtValue *value, guint8 room[XT_ICEBERG_V
 
     if (!xt_value_parse(&(XtType){ .kind = XT_TYPE_UUID }, text, &arena, value, NULL))
         return FALSE;
-    value->bytes = xt_view(memcpy(room, value->bytes.data, UUID_SIZE), UUID_SIZE);
+    value->bytes = xt_view(memcpy(room, value->bytes.data, XT_UUID_BYTES), XT_UUID_BYTES);
     return TRUE;
 }
 
 static gboolean convert_bytes(XtView bytes, const XtType *type, XtValue *value, guint8 room[XT_ICEBERG_VALUE_ROOM])
 {
-    if (type->kind == XT_TYPE_UUID && bytes.len != UUID_SIZE)
+    if (type->kind == XT_TYPE_UUID && bytes.len != XT_UUID_BYTES)
         return parse_uuid(bytes, value, room);
     if (type->kind == XT_TYPE_FIXED && bytes.len != (gsize)type->length)
         return FALSE;

@@ -36,4 +36,3 @@ const XtPaimonPartition *xt_paimon_folders_partition(XtPaimonFolders *folders, X
 XT_CHECKED gboolean xt_paimon_folders_locate(const XtPaimonFolders *folders, const XtPaimonPartition *partition,
                                              gint64 bucket, XtView name, XtBuffer *location, GError **error);
 void xt_paimon_folders_free(XtPaimonFolders *folders);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtPaimonFolders, xt_paimon_folders_free)

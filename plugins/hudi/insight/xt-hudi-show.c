@@ -6,7 +6,6 @@
 #include "xt-parquet-show.h"
 #include "xt-roaring.h"
 
-#define FIRST_AVRO_DELETE_VERSION 3
 #define MAX_SHOWN_POSITIONS 1000000
 #define FIRST_LOGICAL_VALUE_TYPE 10
 
@@ -179,7 +178,7 @@ static gboolean give_deletes(XtView content, XtJsonStream *out, GError **error)
     if (!schema || !xt_cursor_read_be(&cursor, 4, &version, error) || !xt_cursor_read_be(&cursor, 4, &size, error) ||
         !xt_cursor_take(&cursor, size, &list, error))
         return FALSE;
-    if (version != FIRST_AVRO_DELETE_VERSION) {
+    if (version != XT_HUDI_AVRO_DELETES) {
         xt_json_member_string(xt_json_stream_begin(out), "undecoded", "Hudi before 0.14 serialized deletes with Kryo");
         return xt_json_stream_end(out, error);
     }

@@ -16,4 +16,3 @@ gboolean xt_hudi_emitter_add(XtHudiEmitter *emitter, XtView partition, const XtH
 /* Waits until all is emitted. */
 XT_CHECKED gboolean xt_hudi_emitter_finish(XtHudiEmitter *emitter, GError **error);
 void xt_hudi_emitter_free(XtHudiEmitter *emitter);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiEmitter, xt_hudi_emitter_free)

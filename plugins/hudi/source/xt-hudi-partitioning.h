@@ -3,8 +3,6 @@
 #include "xt-hudi-config.h"
 #include "xt-source.h"
 
-#define XT_HUDI_PARTITION_FIELDS_KEY "hoodie.table.partition.fields"
-
 /* Read-only use is thread-safe. */
 typedef struct XtHudiPartitioning XtHudiPartitioning;
 

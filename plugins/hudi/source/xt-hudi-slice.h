@@ -13,7 +13,6 @@ gboolean xt_hudi_ledger_knows(const XtHudiLedger *ledger, XtView partition);
 /* Returns: (transfer container): the path (an XtView) of each partition that it knows. */
 GList *xt_hudi_ledger_partitions(const XtHudiLedger *ledger);
 void xt_hudi_ledger_free(XtHudiLedger *ledger);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiLedger, xt_hudi_ledger_free)
 
 typedef struct {
     XtView name; /* as listed */

@@ -241,10 +241,3 @@ void xt_hudi_log_put_tail(XtBuffer *out, const XtHudiBlock *block, guint64 conte
     xt_buffer_put_be(out, 0, 4); /* an empty footer */
     xt_buffer_put_be(out, body_size(block, content_size) + MAGIC_SIZE, 8);
 }
-
-void xt_hudi_log_put_block(XtBuffer *out, const XtHudiBlock *block, XtView content)
-{
-    xt_hudi_log_put_head(out, block, content.len);
-    xt_buffer_put_view(out, content);
-    xt_hudi_log_put_tail(out, block, content.len);
-}

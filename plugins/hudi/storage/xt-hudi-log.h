@@ -3,6 +3,9 @@
 #include "xt-buffer.h"
 #include "xt-io.h"
 
+/* The version of a delete block's content since Hudi 0.14. Earlier ones hold Java objects. */
+#define XT_HUDI_AVRO_DELETES 3
+
 typedef enum {
     XT_HUDI_BLOCK_COMMAND, /* a rollback */
     XT_HUDI_BLOCK_DELETE,
@@ -50,8 +53,6 @@ XtInput *xt_hudi_log_input(XtHudiLog *log);
 void xt_hudi_log_free(XtHudiLog *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiLog, xt_hudi_log_free)
 
-/* Appends one block, with the type and header of @block. */
-void xt_hudi_log_put_block(XtBuffer *out, const XtHudiBlock *block, XtView content);
-/* The same in two parts, for content that is streamed between them. */
+/* Append what goes before and after the content of one block, with the type and header of @block. */
 void xt_hudi_log_put_head(XtBuffer *out, const XtHudiBlock *block, guint64 content_size);
 void xt_hudi_log_put_tail(XtBuffer *out, const XtHudiBlock *block, guint64 content_size);

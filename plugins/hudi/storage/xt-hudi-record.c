@@ -92,7 +92,7 @@ XtHudiHash xt_hudi_hash(XtView text)
     return hash;
 }
 
-XtHudiNameHash xt_hudi_name_hash(GChecksum *md5, XtView name)
+static XtHudiNameHash hash_name(GChecksum *md5, XtView name)
 {
     guint8 digest[16];
     gsize len = sizeof digest;
@@ -107,7 +107,7 @@ XtHudiNameHash xt_hudi_name_hash(GChecksum *md5, XtView name)
 
 XtHudiFileKey xt_hudi_file_key(GChecksum *md5, XtView partition_path, XtView name)
 {
-    return (XtHudiFileKey){ xt_hudi_hash(xt_hudi_partition_key(partition_path)), xt_hudi_name_hash(md5, name) };
+    return (XtHudiFileKey){ xt_hudi_hash(xt_hudi_partition_key(partition_path)), hash_name(md5, name) };
 }
 
 static void put_nulls(XtBuffer *out, gsize count)

@@ -54,7 +54,6 @@ typedef struct {
 
 XtHudiHash xt_hudi_hash(XtView text);
 /* @md5 is scratch space, of that type. */
-XtHudiNameHash xt_hudi_name_hash(GChecksum *md5, XtView name);
 XtHudiFileKey xt_hudi_file_key(GChecksum *md5, XtView partition_path, XtView name);
 
 /* A record of `files` is begun, given any number of entries, and ended. */

@@ -5,6 +5,7 @@
 
 #define XT_HUDI_FOLDER ".hoodie"
 #define XT_HUDI_CONFIG_FILE XT_HUDI_FOLDER "/hoodie.properties"
+#define XT_HUDI_PARTITION_FIELDS_KEY "hoodie.table.partition.fields"
 
 /* Immutable, so threads may share it. */
 typedef struct {

@@ -30,7 +30,6 @@ typedef struct {
 /* Borrows its arguments. */
 XtHudiChange *xt_hudi_change_new(const char *root, XtHudiColumns *columns);
 void xt_hudi_change_free(XtHudiChange *change);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtHudiChange, xt_hudi_change_free)
 
 /* Thread-safe. @fate is one of the first three. */
 XT_CHECKED gboolean xt_hudi_change_add(XtHudiChange *change, const XtFileList *files, XtHudiFate fate, GError **error);

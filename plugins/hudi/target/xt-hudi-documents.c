@@ -78,7 +78,7 @@ void xt_hudi_put_properties(XtBuffer *out, const XtHudiPlan *plan, const char *i
         { "hoodie.table.type", "COPY_ON_WRITE" },
         { "hoodie.table.timeline.timezone", "UTC" },
         { "hoodie.table.recordkey.fields", keys },
-        { "hoodie.table.partition.fields", plan->notes->layout },
+        { XT_HUDI_PARTITION_FIELDS_KEY, plan->notes->layout },
         { "hoodie.table.keygenerator.class", generators[strchr(keys, ',') ? 2 : MIN(layout->fields->len, 2)] },
         { "hoodie.datasource.write.hive_style_partitioning", layout->hive_style ? "true" : "false" },
         { "hoodie.datasource.write.partitionpath.urlencode", layout->url_encoded ? "true" : "false" },

@@ -318,7 +318,7 @@ static gboolean check_ours(const Opening *opening, GError **error)
         report_damage(target, "a commit in its timeline has changed its size");
     if (bytes != head->notes->bytes || !metadata_timeline_is_whole(head))
         report_damage(target, "files of its metadata table are missing or changed");
-    if (!g_str_equal(xt_hudi_config_get(head->config, "hoodie.table.partition.fields", ""), head->notes->layout) ||
+    if (!g_str_equal(xt_hudi_config_get(head->config, XT_HUDI_PARTITION_FIELDS_KEY, ""), head->notes->layout) ||
         !strstr(xt_hudi_config_get(head->config, "hoodie.table.metadata.partitions", ""), XT_HUDI_BOTH_INDEXES))
         report_damage(target, "its hoodie.properties has been changed");
     return TRUE;

@@ -185,7 +185,7 @@ void xt_hudi_layout_free(XtHudiLayout *layout)
 
 XtHudiLayout *xt_hudi_layout_read(const XtHudiConfig *config)
 {
-    g_auto(GStrv) fields = xt_hudi_config_list(config, "hoodie.table.partition.fields");
+    g_auto(GStrv) fields = xt_hudi_config_list(config, XT_HUDI_PARTITION_FIELDS_KEY);
     XtHudiLayout *layout = layout_new();
 
     for (char **field = fields; *field; field++)

@@ -5,7 +5,6 @@
 #include "xt-hudi-avro-rows.h"
 #include "xt-hudi-parquet-rows.h"
 
-#define FIRST_AVRO_DELETE_VERSION 3
 #define WRAPPED_DECIMAL_SCALE 15
 
 /* ---- Rows ---- */
@@ -241,10 +240,10 @@ static gboolean read_deletes(const XtHudiBlockReader *reader, XtCursor *content,
 
     if (!xt_cursor_read_be(content, 4, &version, error) || !xt_cursor_skip(content, 4, error))
         return FALSE;
-    if (version != FIRST_AVRO_DELETE_VERSION)
+    if (version != XT_HUDI_AVRO_DELETES)
         return xt_fail(error, XT_ERROR_REFUSED,
                        "delete blocks of version %" G_GUINT64_FORMAT " are not supported; Hudi 0.14 to 1.1 write %d",
-                       version, FIRST_AVRO_DELETE_VERSION);
+                       version, XT_HUDI_AVRO_DELETES);
     for (gsize left = 0;;) {
         XtHudiRecord record = { .deleted = TRUE };
         XtView key = { 0 }, partition;

@@ -155,7 +155,9 @@ static void append_block(XtForge *forge, char **words)
     }
     if (g_file_get_contents(path, &old, &size, NULL))
         xt_buffer_put(&file, old, size);
-    xt_hudi_log_put_block(&file, &block, xt_buffer_view(&content));
+    xt_hudi_log_put_head(&file, &block, content.len);
+    xt_buffer_put_view(&file, xt_buffer_view(&content));
+    xt_hudi_log_put_tail(&file, &block, content.len);
     put_file(forge, words[1], xt_buffer_view(&file));
 }
 

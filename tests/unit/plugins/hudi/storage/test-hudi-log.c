@@ -35,7 +35,9 @@ static void test_real_block(void **state)
     assert_int_equal(block.type, XT_HUDI_BLOCK_HFILE);
     assert_view(block.header[XT_HUDI_HEADER_INSTANT], "20261225082652754");
     assert_null(block.header[XT_HUDI_HEADER_TARGET_INSTANT].data);
-    xt_hudi_log_put_block(&again, &block, xt_view_of_bytes(content));
+    xt_hudi_log_put_head(&again, &block, block.content_size);
+    xt_buffer_put_view(&again, xt_view_of_bytes(content));
+    xt_hudi_log_put_tail(&again, &block, block.content_size);
     assert_int_equal(again.len, g_bytes_get_size(real));
     assert_memory_equal(again.data + block.content_offset - 8, xt_view_of_bytes(real).data + block.content_offset - 8,
                         again.len - block.content_offset + 8);
