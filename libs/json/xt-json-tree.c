@@ -7,6 +7,8 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* Starts a string node that holds a number's text. Neither byte occurs in UTF-8. */
 #define NUMBER_MARK "\xff\xfe"
+/* Less text than this is cheap to build, whatever it holds. */
+#define SURVEYED_BYTES ((gsize)2 << 20)
 
 /* Returns: a C string, valid until @scratch is used again. */
 static const char *to_c_string(XtJsonReader *reader, XtView text, XtBuffer *scratch)
@@ -103,34 +105,43 @@ static JsonNode *build_node(XtJsonReader *reader, XtBuffer *scratch)
     }
 }
 
-/* Adds the values of the next one to @count, and stops past the limit. */
-static void count_values(XtJsonReader *reader, gsize *count)
+/* Adds the values in the next one to @values, and stops past their limit. Every schema in JSON has arrays named
+ * "fields". Returns: how many elements those have in the largest schema within. */
+static gsize survey(XtJsonReader *reader, gboolean is_fields, gsize *values)
 {
     const XtJsonKind kind = xt_json_peek(reader);
+    gsize fields = 0, within;
     XtView key;
 
-    ++*count;
+    ++*values;
     if (kind == XT_JSON_OBJECT) {
-        for (xt_json_enter_object(reader); *count <= XT_MAX_JSON_VALUES && xt_json_next_key(reader, &key);)
-            count_values(reader, count);
+        for (xt_json_enter_object(reader); *values <= XT_MAX_JSON_VALUES && xt_json_next_key(reader, &key);) {
+            within = survey(reader, xt_view_is(key, "fields"), values);
+            fields = MAX(fields, within);
+        }
     } else if (kind == XT_JSON_ARRAY) {
-        for (xt_json_enter_array(reader); *count <= XT_MAX_JSON_VALUES && xt_json_next_element(reader);)
-            count_values(reader, count);
+        for (xt_json_enter_array(reader); *values <= XT_MAX_JSON_VALUES && xt_json_next_element(reader);) {
+            within = survey(reader, FALSE, values);
+            fields = is_fields ? fields + 1 + within : MAX(fields, within);
+        }
     }
+    return fields;
 }
 
-/* Counting comes first, so that a refusal takes no memory. A value and its comma are at least two bytes. */
-static gboolean has_too_many_values(const XtJsonReader *reader)
+/* Before the tree is built, so that a refusal takes no memory and little time. */
+static void check_limits(XtJsonReader *reader)
 {
     const XtView rest = xt_view(reader->at, (gsize)(reader->end - reader->at));
     g_auto(XtJsonReader) ahead = { 0 };
-    gsize count = 0;
+    gsize values = 0;
 
-    if (rest.len / 2 < XT_MAX_JSON_VALUES)
-        return FALSE;
+    if (rest.len < SURVEYED_BYTES)
+        return;
     xt_json_reader_start(&ahead, rest, XT_JSON_STRICT);
-    count_values(&ahead, &count);
-    return count > XT_MAX_JSON_VALUES;
+    if (survey(&ahead, FALSE, &values) > XT_MAX_FIELDS)
+        xt_json_reader_fail(reader, XT_ERROR_CORRUPT, "a schema " XT_PAST_FIELDS);
+    else if (values > XT_MAX_JSON_VALUES)
+        xt_json_reader_fail(reader, XT_ERROR_CORRUPT, "the JSON " XT_PAST_JSON_VALUES);
 }
 
 JsonNode *xt_json_read_node(XtJsonReader *reader)
@@ -138,8 +149,7 @@ JsonNode *xt_json_read_node(XtJsonReader *reader)
     g_auto(XtBuffer) scratch = { 0 };
     g_autoptr(JsonNode) node = NULL;
 
-    if (has_too_many_values(reader))
-        xt_json_reader_fail(reader, XT_ERROR_CORRUPT, "the JSON " XT_PAST_JSON_VALUES);
+    check_limits(reader);
     node = build_node(reader, &scratch);
     return xt_json_reader_check(reader, NULL) ? g_steal_pointer(&node) : NULL;
 }
@@ -225,7 +235,7 @@ gboolean xt_json_node_int64(JsonNode *node, gint64 *out)
     return xt_decimal_parse_whole(xt_buffer_view(&text), out);
 }
 
-gboolean xt_json_node_bool(JsonNode *node, gboolean *out)
+static gboolean node_bool(JsonNode *node, gboolean *out)
 {
     if (!holds(node, G_TYPE_BOOLEAN))
         return FALSE;
@@ -328,7 +338,7 @@ gboolean xt_json_get_bool(JsonObject *object, const char *name, gboolean fallbac
 {
     gboolean value;
 
-    return xt_json_node_bool(xt_json_get(object, name), &value) ? value : fallback;
+    return node_bool(xt_json_get(object, name), &value) ? value : fallback;
 }
 
 JsonObject *xt_json_get_object(JsonObject *object, const char *name)
@@ -390,11 +400,6 @@ gboolean xt_json_require_int32(JsonObject *object, const char *name, gint32 *out
     return TRUE;
 }
 
-gboolean xt_json_require_bool(JsonObject *object, const char *name, gboolean *out, GError **error)
-{
-    return xt_json_node_bool(xt_json_get(object, name), out) || fail_member(object, name, "a boolean", error);
-}
-
 guint xt_json_length(JsonArray *array)
 {
     return array ? json_array_get_length(array) : 0;
@@ -428,10 +433,4 @@ JsonObject *xt_json_object_at(JsonArray *array, guint index, GError **error)
     if (!element)
         fail_element(array, index, "an object", error);
     return element;
-}
-
-gboolean xt_json_int64_at(JsonArray *array, guint index, gint64 *out, GError **error)
-{
-    return xt_json_node_int64(xt_json_element(array, index), out) ||
-           fail_element(array, index, "a 64-bit integer", error);
 }

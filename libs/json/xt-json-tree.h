@@ -33,7 +33,6 @@ const char *xt_json_node_string(JsonNode *node);
 JsonObject *xt_json_node_object(JsonNode *node);
 JsonArray *xt_json_node_array(JsonNode *node);
 XT_CHECKED gboolean xt_json_node_int64(JsonNode *node, gint64 *out);
-XT_CHECKED gboolean xt_json_node_bool(JsonNode *node, gboolean *out);
 /* Appends a string's own bytes, or the JSON of any other value, which for a number has its exact value. */
 void xt_json_node_put_text(XtBuffer *out, JsonNode *node);
 
@@ -52,7 +51,6 @@ JsonObject *xt_json_require_object(JsonObject *object, const char *name, GError 
 JsonArray *xt_json_require_array(JsonObject *object, const char *name, GError **error);
 XT_CHECKED gboolean xt_json_require_int64(JsonObject *object, const char *name, gint64 *out, GError **error);
 XT_CHECKED gboolean xt_json_require_int32(JsonObject *object, const char *name, gint32 *out, GError **error);
-XT_CHECKED gboolean xt_json_require_bool(JsonObject *object, const char *name, gboolean *out, GError **error);
 
 /* 0 for NULL, so a loop over an optional array needs no check. */
 guint xt_json_length(JsonArray *array);
@@ -61,4 +59,3 @@ JsonNode *xt_json_element(JsonArray *array, guint index);
 /* Required elements: NULL or FALSE with an XT_ERROR_CORRUPT that gives the index. */
 const char *xt_json_string_at(JsonArray *array, guint index, GError **error);
 JsonObject *xt_json_object_at(JsonArray *array, guint index, GError **error);
-XT_CHECKED gboolean xt_json_int64_at(JsonArray *array, guint index, gint64 *out, GError **error);

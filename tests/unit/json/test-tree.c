@@ -95,7 +95,6 @@ static void test_member(void **state)
     GError *error = NULL;
     gint64 wide = 0;
     gint32 narrow;
-    gboolean flag;
 
     assert_string_equal(xt_json_get_string(object, "m", "none"), c->kind == XT_JSON_STRING ? "7" : "none");
     assert_int_equal(xt_json_get_int64(object, "m", -1), c->integer ? c->integer : -1);
@@ -103,7 +102,6 @@ static void test_member(void **state)
     assert_required(!!xt_json_require_string(object, "m", &error), c->kind == XT_JSON_STRING, &error, problem);
     assert_required(!!xt_json_require_object(object, "m", &error), c->kind == XT_JSON_OBJECT, &error, problem);
     assert_required(!!xt_json_require_array(object, "m", &error), c->kind == XT_JSON_ARRAY, &error, problem);
-    assert_required(xt_json_require_bool(object, "m", &flag, &error), c->kind == XT_JSON_BOOL, &error, problem);
     assert_required(xt_json_require_int32(object, "m", &narrow, &error), c->integer == 7, &error, problem);
     assert_required(xt_json_require_int64(object, "m", &wide, &error), c->integer != 0, &error, problem);
     assert_int_equal(wide, c->integer);
@@ -116,13 +114,10 @@ static void test_element(void **state)
     g_autoptr(JsonNode) root = xt_json_parse(xt_view_of(text), NULL);
     JsonArray *array = xt_json_node_array(root);
     GError *error = NULL;
-    gint64 integer = 0;
 
     assert_int_equal(xt_json_node_kind(xt_json_element(array, 0)), c->kind);
     assert_required(!!xt_json_string_at(array, 0, &error), c->kind == XT_JSON_STRING, &error, "element 0");
     assert_required(!!xt_json_object_at(array, 0, &error), c->kind == XT_JSON_OBJECT, &error, "element 0");
-    assert_required(xt_json_int64_at(array, 0, &integer, &error), c->integer != 0, &error, "element 0");
-    assert_int_equal(integer, c->integer);
 }
 
 static void test_text_of_nodes(void **state)
