@@ -14,18 +14,20 @@ from pathlib import Path
 
 from . import latency
 from .budget import budget
+from .growth import columns, commits, limits, partitions
 from .large import cores, deletes, first, huge, listing, scale
 from .shelf import Shelf
 from .small import instant, many, steady
 
 BENCHMARKS = {run.__name__: run for run in (first, instant, scale, huge, listing, cores, deletes, many, steady, budget)}
+BENCHMARKS |= {run.__name__: run for run in (columns, partitions, commits, limits)}
 
 
 def parse_arguments(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,
-        epilog="benchmarks:\n" + "".join(f"  {name:9}{run.__doc__}\n" for name, run in BENCHMARKS.items()),
+        epilog="benchmarks:\n" + "".join(f"  {name:11}{run.__doc__}\n" for name, run in BENCHMARKS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("benchmarks", nargs="+", choices=[*BENCHMARKS, "all"], metavar="BENCHMARK", help="or all")

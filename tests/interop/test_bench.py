@@ -18,6 +18,7 @@ from bench.shelf import Shelf
         ("deletes", 1000, [2]),
         ("many", 100, [2]),
         ("steady", 100, [3]),
+        ("commits", 10_000, [5]),
     ],
 )
 def test_benchmark(tmp_path, tmp_path_factory, benchmark, shrink, rows):
