@@ -31,6 +31,10 @@ endif
 
 glib_dep = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 math_dep = cc.find_library('m', required: false)
+with_tsan = get_option('b_sanitize').contains('thread')
+if with_tsan
+  subdir('tests/threads')
+endif
 
 # One plugin each, in plugins/FORMAT, plugins/stores/STORE and plugins/catalogs/CATALOG.
 formats = ['delta', 'hudi', 'iceberg', 'paimon', 'parquet']
@@ -66,6 +70,9 @@ subdir('cli')
 subdir('bindings/python')
 if not for_pip
   subdir('packaging')
+endif
+if with_tsan
+  executable('xt-planted-race', planted_race_source, dependencies: core_private_dep)
 endif
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))

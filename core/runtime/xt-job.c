@@ -199,7 +199,7 @@ gboolean xt_job_check(XtJob *job, GError **error)
 
 gboolean xt_job_has_trespassed(const XtJob *job)
 {
-    return g_atomic_pointer_get(&job->trespass) != NULL;
+    return g_atomic_pointer_get((GError **)&job->trespass) != NULL;
 }
 
 static gboolean admit(XtJob *job, const char *location, GError **error)

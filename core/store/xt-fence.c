@@ -36,7 +36,7 @@ void xt_fence_add(XtFence *fence, const char *root, const char *folder, XtOwnsFu
 
 static const Place *find_place(const XtFence *fence, XtView location, XtView *name)
 {
-    for (const Place *place = g_atomic_pointer_get(&fence->places); place; place = place->next) {
+    for (const Place *place = g_atomic_pointer_get((Place **)&fence->places); place; place = place->next) {
         if (xt_location_below(location, xt_view(place->folder, place->length), name) &&
             (!place->owns || place->owns(name->text)))
             return place;

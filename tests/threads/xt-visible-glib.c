@@ -1,0 +1,241 @@
+/* Shows ThreadSanitizer how GLib orders threads. GLib is not instrumented, and locks with atomics and futexes that the
+ * sanitizer cannot see. Each function here takes the place of GLib's, calls that, and reports just the order that it
+ * promises. So none of our accesses is hidden, and two different locks still protect nothing. */
+#include <dlfcn.h>
+#include <glib.h>
+#include <pthread.h>
+#include <sanitizer/tsan_interface.h>
+#include <sched.h>
+
+#pragma GCC visibility push(default)
+
+/* This file is built without the sanitizer, so that its own atomics order nothing in its eyes. */
+static gpointer find(gpointer *kept, const char *name)
+{
+    gpointer function = __atomic_load_n(kept, __ATOMIC_RELAXED);
+
+    if (!function)
+        __atomic_store_n(kept, function = dlsym(RTLD_NEXT, name), __ATOMIC_RELAXED);
+    return function;
+}
+
+#define REAL(name)                                                                                                     \
+    (__extension__({                                                                                                   \
+        static gpointer kept;                                                                                          \
+        (__typeof__(&(name)))find(&kept, #name);                                                                       \
+    }))
+
+/* ---- Locks and conditions ---- */
+
+static void report_locked(GMutex *mutex)
+{
+    __tsan_mutex_pre_lock(mutex, 0);
+    __tsan_mutex_post_lock(mutex, 0, 0);
+}
+
+static void report_unlocking(GMutex *mutex)
+{
+    __tsan_mutex_pre_unlock(mutex, 0);
+    __tsan_mutex_post_unlock(mutex, 0);
+}
+
+void g_mutex_lock(GMutex *mutex)
+{
+    REAL(g_mutex_lock)(mutex);
+    report_locked(mutex);
+}
+
+void g_mutex_unlock(GMutex *mutex)
+{
+    report_unlocking(mutex);
+    REAL(g_mutex_unlock)(mutex);
+}
+
+void g_mutex_clear(GMutex *mutex)
+{
+    __tsan_mutex_destroy(mutex, 0);
+    REAL(g_mutex_clear)(mutex);
+}
+
+void g_cond_wait(GCond *cond, GMutex *mutex)
+{
+    report_unlocking(mutex);
+    REAL(g_cond_wait)(cond, mutex);
+    report_locked(mutex);
+}
+
+gboolean g_cond_wait_until(GCond *cond, GMutex *mutex, gint64 end_time)
+{
+    gboolean signalled;
+
+    report_unlocking(mutex);
+    signalled = REAL(g_cond_wait_until)(cond, mutex, end_time);
+    report_locked(mutex);
+    return signalled;
+}
+
+/* ---- What is done once. GLib's macros look first, with an atomic load that the sanitizer sees ---- */
+
+gboolean(g_once_init_enter)(volatile void *location)
+{
+    gboolean is_first = REAL(g_once_init_enter)(location);
+
+    __tsan_acquire((gpointer)location);
+    return is_first;
+}
+
+void(g_once_init_leave)(volatile void *location, gsize result)
+{
+    __tsan_release((gpointer)location);
+    REAL(g_once_init_leave)(location, result);
+}
+
+typedef struct {
+    GOnce *once;
+    GThreadFunc func;
+    gpointer arg;
+} Once;
+
+static gpointer run_once(gpointer data)
+{
+    const Once *once = data;
+    gpointer result = once->func(once->arg);
+
+    __tsan_release((gpointer)&once->once->status);
+    return result;
+}
+
+gpointer g_once_impl(GOnce *once, GThreadFunc func, gpointer arg)
+{
+    gpointer result = REAL(g_once_impl)(once, run_once, &(Once){ once, func, arg });
+
+    __tsan_acquire((gpointer)&once->status);
+    return result;
+}
+
+/* ---- Queues ---- */
+
+void g_async_queue_push(GAsyncQueue *queue, gpointer data)
+{
+    __tsan_release(queue);
+    REAL(g_async_queue_push)(queue, data);
+}
+
+gpointer g_async_queue_pop(GAsyncQueue *queue)
+{
+    gpointer data = REAL(g_async_queue_pop)(queue);
+
+    __tsan_acquire(queue);
+    return data;
+}
+
+gpointer g_async_queue_try_pop(GAsyncQueue *queue)
+{
+    gpointer data = REAL(g_async_queue_try_pop)(queue);
+
+    __tsan_acquire(queue);
+    return data;
+}
+
+/* ---- Main contexts: an idle source hands work from one thread to another ---- */
+
+void AnnotateIgnoreWritesBegin(const char *file, int line);
+void AnnotateIgnoreWritesEnd(const char *file, int line);
+
+typedef struct {
+    GSource *source;
+    GSourceFunc func;
+    gpointer data;
+} Handover;
+
+static gboolean take_over(gpointer data)
+{
+    const Handover *handover = data;
+
+    __tsan_acquire(handover->source);
+    return handover->func(handover->data);
+}
+
+void g_source_set_callback(GSource *source, GSourceFunc func, gpointer data, GDestroyNotify notify)
+{
+    const Handover handover = { source, func, data };
+
+    if (source->source_funcs == &g_idle_funcs && !notify)
+        REAL(g_source_set_callback)(source, take_over, g_memdup2(&handover, sizeof handover), g_free);
+    else
+        REAL(g_source_set_callback)(source, func, data, notify);
+}
+
+/* Within these two, GLib allocates and frees the context's lists under a lock of its own, and runs no code of ours. */
+guint g_source_attach(GSource *source, GMainContext *context)
+{
+    guint id;
+
+    __tsan_release(source);
+    AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+    id = REAL(g_source_attach)(source, context);
+    AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+    return id;
+}
+
+void g_source_unref(GSource *source)
+{
+    AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+    REAL(g_source_unref)(source);
+    AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+}
+
+/* ---- Reference counts: whoever frees a thing comes after all who let go of it ---- */
+
+static _Thread_local GDestroyNotify clear_box;
+
+static void acquire_and_clear(gpointer box)
+{
+    __tsan_acquire(box);
+    if (clear_box)
+        clear_box(box);
+}
+
+void g_atomic_rc_box_release_full(gpointer mem_block, GDestroyNotify clear_func)
+{
+    __tsan_release(mem_block);
+    clear_box = clear_func;
+    REAL(g_atomic_rc_box_release_full)(mem_block, acquire_and_clear);
+}
+
+/* It has no hook for the last reference, so the report and the count are made one step. */
+void g_bytes_unref(GBytes *bytes)
+{
+    static gboolean busy;
+    static _Thread_local guint depth;
+
+    if (!bytes)
+        return;
+    while (depth == 0 && __atomic_exchange_n(&busy, TRUE, __ATOMIC_ACQUIRE))
+        sched_yield();
+    depth++;
+    __tsan_acquire(bytes);
+    __tsan_release(bytes);
+    REAL(g_bytes_unref)(bytes);
+    if (--depth == 0)
+        __atomic_store_n(&busy, FALSE, __ATOMIC_RELEASE);
+}
+
+/* ---- Tables of strings that GLib keeps under locks of its own ---- */
+
+static pthread_mutex_t quark_lock = PTHREAD_MUTEX_INITIALIZER, error_text_lock = PTHREAD_MUTEX_INITIALIZER;
+
+#define UNDER_LOCK(lock, Result, name, Argument, argument)                                                             \
+    Result name(Argument argument)                                                                                     \
+    {                                                                                                                  \
+        Result result;                                                                                                 \
+                                                                                                                       \
+        pthread_mutex_lock(&(lock));                                                                                   \
+        result = REAL(name)(argument);                                                                                 \
+        pthread_mutex_unlock(&(lock));                                                                                 \
+        return result;                                                                                                 \
+    }
+
+UNDER_LOCK(quark_lock, const gchar *, g_intern_string, const gchar *, string)
+UNDER_LOCK(quark_lock, GQuark, g_quark_from_string, const gchar *, string)
+UNDER_LOCK(error_text_lock, const gchar *, g_strerror, gint, errnum)
