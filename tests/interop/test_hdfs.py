@@ -189,6 +189,13 @@ def test_a_datanode_gets_only_what_its_url_holds(table, hdfs):
         assert request.target in redirects and not request.headers.keys() & {"authorization", "cookie"}
 
 
+def test_a_given_token_goes_only_to_a_cluster_that_the_settings_name(sync):
+    with serving(lambda request: Reply(404)) as server:
+        location = server.url.replace("http", "webhdfs") + "/t"
+        run = sync(location, "DELTA", "--storage-option", f"hdfs_delegation_token={SECRET}", status=USAGE)
+    assert "set the option webhdfs_url" in run.stderr and not server.requests
+
+
 def test_a_datanodes_refusal_shows_no_token(table, hdfs):
     def namenode(request):
         if request.query["op"] == "CREATE":

@@ -127,8 +127,10 @@ static void add_by_rpc_address(Search *search, const char *authority)
             add_namenode(search, (const char *)key + strlen(RPC_ADDRESS));
 }
 
-static void add_namenodes(Search *search, const char *origin, const char *authority)
+/* Returns: whether the settings know the cluster. */
+static gboolean add_namenodes(Search *search, const char *origin, const char *authority)
 {
+    g_autofree char *usual = xt_hdfs_authority(search->site, "hdfs://", NULL);
     const gboolean is_rpc = g_str_has_prefix(origin, "hdfs:");
     g_autofree char *host = xt_hdfs_host_of(authority);
 
@@ -137,8 +139,10 @@ static void add_namenodes(Search *search, const char *origin, const char *author
     add_name_service(search, host);
     if (is_rpc)
         add_by_rpc_address(search, authority);
-    if (search->urls->len == 0)
-        add_url(search, host, is_rpc ? "" : port_of(authority));
+    if (search->urls->len > 0)
+        return TRUE;
+    add_url(search, host, is_rpc ? "" : port_of(authority));
+    return is(usual, authority);
 }
 
 GStrv xt_hdfs_find_namenodes(GHashTable *site, const char *origin, const char *authority, GError **error)
@@ -148,9 +152,17 @@ GStrv xt_hdfs_find_namenodes(GHashTable *site, const char *origin, const char *a
     g_auto(GStrv) urls = given ? g_strsplit(given, ",", -1) : NULL;
 
     if (!given) {
-        add_namenodes(&search, origin, authority);
+        const gboolean is_known = add_namenodes(&search, origin, authority);
+
         g_ptr_array_add(search.urls, NULL);
         urls = (GStrv)g_ptr_array_free(search.urls, FALSE);
+        /* A table's metadata may name any host. */
+        if (!is_known && xt_properties_find(site, "hdfs_delegation_token", NULL)) {
+            xt_fail(error, XT_ERROR_USAGE,
+                    "no setting names the cluster %s; to send it your delegation token, set the option webhdfs_url",
+                    authority);
+            return NULL;
+        }
     }
     for (char **url = urls; *url; url++) {
         char *checked = xt_http_endpoint(g_strstrip(*url), NULL, "the web address of a namenode", error);
