@@ -29,6 +29,14 @@ static gboolean holds_password(const char *path)
            strchr(colon, '@');
 }
 
+/* As in a SAS or presigned URL. In a location, "?" is part of a name. */
+static gboolean holds_signature(const char *path)
+{
+    const char *query = xt_location_origin(xt_view_of(path)).len ? strchr(path, '?') : NULL;
+
+    return query && (g_str_has_prefix(query, "?sig=") || strstr(query, "&sig=") || strstr(query, "Signature="));
+}
+
 char *xt_request_resolve_path(const char *path, GError **error)
 {
     g_autofree char *here = g_get_current_dir();
@@ -37,8 +45,9 @@ char *xt_request_resolve_path(const char *path, GError **error)
         xt_fail(error, XT_ERROR_USAGE, "a path must be UTF-8 text, and not empty");
         return NULL;
     }
-    if (holds_password(path)) {
-        xt_fail(error, XT_ERROR_USAGE, "a location must not hold a password; give credentials as storage options");
+    if (holds_password(path) || holds_signature(path)) {
+        xt_fail(error, XT_ERROR_USAGE,
+                "a location must not hold a password or a signature; give credentials as storage options");
         return NULL;
     }
     return xt_location_new(here, path, error);
@@ -230,7 +239,7 @@ static const Option *find_option(const char *name)
         g_autofree char *prefix = g_strndup(name, strlen(name) - strlen(VERSION_SUFFIX));
         g_autofree char *format = as_format(prefix, NULL, NULL);
 
-        return format ? &format_version : NULL;
+        return format && !strpbrk(prefix, G_CSET_A_2_Z) ? &format_version : NULL;
     }
     return NULL;
 }

@@ -255,8 +255,12 @@ def test_a_service_that_quotes_the_request_shows_no_secret(cloud):
     assert error.endswith(f"403 AccessDenied: not *** (credentials: the role {ROLE} through the environment)")
 
 
-def test_a_password_in_a_location_is_not_repeated(sync):
-    run = sync.run("--basepath", "s3a://key:secret%2Fof@bucket/t", "--targets", "DELTA", "--json", status=USAGE)
+@pytest.mark.parametrize(
+    "location",
+    ["s3a://key:secret%2Fof@bucket/t", "s3://bucket/t?X-Amz-Signature=secret", "abfss://c@account/t?sv=1&sig=secret"],
+)
+def test_a_password_in_a_location_is_not_repeated(sync, location):
+    run = sync.run("--basepath", location, "--targets", "DELTA", "--json", status=USAGE)
     assert "password" in run.stderr and not SECRETS.search(run.stdout + run.stderr)
 
 
