@@ -2,6 +2,9 @@
 
 #include "xt-iceberg-value.h"
 
+/* Only a false count gets there, and a few such can still be added up. */
+#define MOST_ROWS ((gint64)1 << 60)
+
 typedef struct {
     XtValue value;
     XtBuffer bytes; /* that the value points to */
@@ -61,7 +64,7 @@ static void range_widen(Range *range, const XtType *type, const XtValue *value)
 
 static gint64 add_rows(gint64 sum, gint64 rows)
 {
-    return rows > G_MAXINT64 - sum ? G_MAXINT64 : sum + MAX(rows, 0);
+    return MIN(sum + CLAMP(rows, 0, MOST_ROWS), MOST_ROWS);
 }
 
 void xt_iceberg_tally_add(XtIcebergTally *tally, const XtIcebergEntry *entry)
