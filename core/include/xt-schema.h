@@ -35,6 +35,8 @@ struct XtField {
     guint index; /* in XtSchema.fields */
     gint column; /* in XtSchema.columns, or -1 */
     guint depth; /* 1 at the top level */
+
+    GHashTable *places; /* private: of a wide struct's children, by the hashes of their names */
 };
 
 typedef struct {

@@ -1,6 +1,9 @@
 #include "xt-schema.h"
 
+#include "xt-hash.h"
 #include "xt-limits.h"
+
+#define WIDE_CHILDREN 64
 
 static void field_free(gpointer data)
 {
@@ -11,6 +14,7 @@ static void field_free(gpointer data)
     g_ptr_array_unref(field->stored_names);
     g_ptr_array_unref(field->former_names);
     g_ptr_array_unref(field->dropped);
+    g_clear_pointer(&field->places, g_hash_table_unref);
     g_free(field->children);
     g_free(field->name);
     g_free(field->comment);
@@ -204,10 +208,25 @@ static gboolean register_field(Sealing *sealing, XtField *field, GError **error)
     return TRUE;
 }
 
+static gpointer key_of(XtView name)
+{
+    return GSIZE_TO_POINTER(xt_hash64(name, 0));
+}
+
+static void index_children(XtField *parent)
+{
+    g_clear_pointer(&parent->places, g_hash_table_unref);
+    if (parent->child_count >= WIDE_CHILDREN)
+        parent->places = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; parent->places && i < parent->child_count; i++)
+        g_hash_table_insert(parent->places, key_of(xt_view_of(parent->children[i]->name)), GUINT_TO_POINTER(i));
+}
+
 static gboolean seal_children(Sealing *sealing, XtField *parent, gboolean repeats, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
 
+    index_children(parent);
     repeats |= parent->type.kind != XT_TYPE_STRUCT;
     for (guint i = 0; i < parent->child_count; i++) {
         XtField *field = parent->children[i];
@@ -291,6 +310,11 @@ gboolean xt_schema_seal(XtSchema *schema, GError **error)
 
 XtField *xt_field_child(const XtField *parent, XtView name)
 {
+    /* Only a hint, since children may have changed after sealing. */
+    const guint place = parent->places ? GPOINTER_TO_UINT(g_hash_table_lookup(parent->places, key_of(name))) : 0;
+
+    if (place < parent->child_count && xt_view_is(name, parent->children[place]->name))
+        return parent->children[place];
     for (guint i = 0; i < parent->child_count; i++)
         if (xt_view_is(name, parent->children[i]->name))
             return parent->children[i];
