@@ -30,7 +30,8 @@ static gboolean check_folder(const char *path, const XtListing *listing, GPtrArr
     const Check *check = data;
     gboolean has_files = FALSE;
 
-    for (XtEntry *entry = listing->entries; entry < listing->entries + listing->count; entry++) {
+    for (gsize i = 0; i < listing->count; i++) {
+        XtEntry *entry = &listing->entries[i];
         g_autofree char *below = g_strconcat(path, *path ? "/" : "", entry->name, NULL);
 
         if (*entry->name == '.' || *entry->name == '_' || g_hash_table_contains(check->listed, below))

@@ -151,7 +151,8 @@ static gboolean find_own_versions(XtJob *job, const char *folder, const XtListin
     const XtEntry *top = NULL;
     gboolean has_copies = FALSE;
 
-    for (const XtEntry *entry = listing->entries; entry < listing->entries + listing->count; entry++) {
+    for (gsize i = 0; i < listing->count; i++) {
+        const XtEntry *entry = &listing->entries[i];
         gint64 version = entry->is_folder ? -1 : xt_iceberg_head_version_of(entry->name);
 
         if (version >= 0 && is_of_catalog(entry))

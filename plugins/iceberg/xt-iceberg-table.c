@@ -114,9 +114,12 @@ GPtrArray *xt_iceberg_table_add_specs(XtTable *table, const XtIcebergMetadata *m
         const XtIcebergSpec *spec = specs->pdata[i];
         XtSpec *model = xt_table_add_spec(table);
 
-        for (const XtIcebergPartition *field = spec->fields; field != spec->fields + spec->count; field++)
+        for (guint f = 0; f < spec->count; f++) {
+            const XtIcebergPartition *field = &spec->fields[f];
+
             if (field->source)
                 xt_spec_add(model, field->source, field->transform, field->width)->name = g_strdup(field->name);
+        }
     }
     table->spec = table->specs->pdata[current];
     return g_steal_pointer(&specs);
