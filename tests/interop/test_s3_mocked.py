@@ -257,7 +257,11 @@ def test_a_service_that_quotes_the_request_shows_no_secret(cloud):
 
 @pytest.mark.parametrize(
     "location",
-    ["s3a://key:secret%2Fof@bucket/t", "s3://bucket/t?X-Amz-Signature=secret", "abfss://c@account/t?sv=1&sig=secret"],
+    [
+        "s3a://key:secret%2Fof@bucket/t",
+        "s3://bucket/t?X-Amz-Signature=secret%2Fof",
+        "abfss://c@account/t?sv=1&sig=secret%2Fof",
+    ],
 )
 def test_a_password_in_a_location_is_not_repeated(sync, location):
     run = sync.run("--basepath", location, "--targets", "DELTA", "--json", status=USAGE)
