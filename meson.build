@@ -18,6 +18,9 @@ add_project_arguments(
   language: 'c',
 )
 add_project_link_arguments(cc.get_supported_link_arguments('-Wl,--gc-sections'), language: 'c')
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
+endif
 
 # Hardening. A "plain" build leaves it to the distribution's flags, and sanitizers have checks of their own.
 if get_option('optimization') in ['1', '2', '3', 's'] and get_option('b_sanitize') == 'none'
@@ -81,4 +84,7 @@ if cmocka_dep.found()
   subdir('tests/faults')
   subdir('tests/stores')
   subdir('tests/interop/c')
+endif
+if curl_dep.found() and (cmocka_dep.found() or get_option('fuzz'))
+  subdir('tests/fuzz')
 endif
