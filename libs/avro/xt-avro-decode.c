@@ -66,20 +66,12 @@ static gboolean skip_block(XtCursor *cursor, const XtAvroType *type, gsize count
     return TRUE;
 }
 
+/* A block's stated size is not trusted, so that skipping ends where reading would. */
 static gboolean skip_items(XtCursor *cursor, const XtAvroType *type, guint depth, GError **error)
 {
     for (;;) {
-        /* A negative count, which has the low bit set, is followed by the block as if that were bytes. */
-        gboolean sized = xt_cursor_left(cursor) && cursor->data[cursor->pos] & 1;
-        gint64 negative;
-        XtView block;
         gsize count;
 
-        if (sized) {
-            if (!xt_avro_read_long(cursor, &negative, error) || !xt_avro_read_bytes(cursor, &block, error))
-                return FALSE;
-            continue;
-        }
         if (!xt_avro_read_count(cursor, type, &count, error))
             return FALSE;
         if (count == 0)

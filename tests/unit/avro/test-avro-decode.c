@@ -28,6 +28,7 @@ static const DatumCase good_cases[] = {
     { "no items", ARRAY("'int'"), BYTES("\0"), "[]" },
     { "three blocks", ARRAY("'int'"), BYTES("\2\2\4\4\6\2\10\0"), "[1,2,3,4]" },
     { "block with its size", ARRAY("'int'"), BYTES("\3\4\2\4\2\6\0"), "[1,2,3]" },
+    { "block with a wrong size", ARRAY("'int'"), BYTES("\3\2\2\4\0"), "[1,2]" },
     { "more nulls than bytes", ARRAY("'null'"), BYTES("\6\0"), "[null,null,null]" },
     { "map of nulls", MAP("'null'"), BYTES("\2\2a\1\4\2b\0"), "{\"a\":null,\"b\":null}" },
     { "array of records", ARRAY(RECORD("r", FIELD("n", "'null'") "," FIELD("s", "'string'"))), BYTES("\4\2a\0\0"),
