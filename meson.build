@@ -74,11 +74,11 @@ subdir('bindings/python')
 if not for_pip
   subdir('packaging')
 endif
-if with_tsan
-  executable('xt-planted-race', planted_race_source, dependencies: core_private_dep)
-endif
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if with_tsan or cmocka_dep.found()
+  executable('xt-planted-race', 'tests/threads/xt-planted-race.c', dependencies: core_private_dep)
+endif
 if cmocka_dep.found()
   subdir('tests/unit')
   subdir('tests/faults')

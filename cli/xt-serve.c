@@ -50,16 +50,16 @@ static XtExit run(XtInvocation *invocation)
     g_autoptr(XtReport) report = xt_report_new(invocation->console, xt_settings_is_on(flags, XT_OPTION_JSON));
     g_autoptr(GError) error = NULL;
     g_auto(XtPolicy) policy = { 0 };
-    g_autoptr(XtContext) context = NULL;
-    g_autoptr(XtContext) file_context = NULL;
+    g_autoptr(XtContext) context = xt_context_new(arguments->threads);
+    g_autoptr(XtContext) file_context = xt_context_new(1);
     g_auto(XtRoster) roster = { .flags = flags, .console = invocation->console };
 
     if (invocation->mistake)
         return give_up(report, invocation->mistake);
     if (!xt_policy_read(&policy, flags, &error))
         return give_up(report, error);
-    roster.context = context = xt_context_new(arguments->threads);
-    roster.file_context = file_context = xt_context_new(1);
+    roster.context = context;
+    roster.file_context = file_context;
     if (!xt_roster_read(&roster, &error) || !xt_policy_confine(&roster, &error) || !xt_roster_load(&roster, &error))
         return give_up(report, error);
     return serve(&policy, &roster, arguments->interval, report);

@@ -29,8 +29,8 @@ gboolean xt_address_is_loopback(const XtAddress *address)
 
 typedef struct {
     XtOptionId id;
-    guint *value;
     guint fallback, least, most;
+    guint *value;
 } Number;
 
 static gboolean read_number(const XtSettings *flags, const Number *number, GError **error)
@@ -48,13 +48,13 @@ static gboolean read_number(const XtSettings *flags, const Number *number, GErro
 static gboolean read_numbers(XtPolicy *policy, guint *port, GError **error)
 {
     const Number numbers[] = {
-        { XT_OPTION_PORT, port, 8080, 0, G_MAXUINT16 },
-        { XT_OPTION_MAX_CONNECTIONS, &policy->max_connections, 512, 1, MILLION },
-        { XT_OPTION_MAX_QUEUE, &policy->max_queue, 256, 1, MILLION },
-        { XT_OPTION_MAX_RESULTS, &policy->max_results, 1000, 1, MILLION },
-        { XT_OPTION_MAX_TABLES, &policy->max_tables, 1000, 0, MILLION },
-        { XT_OPTION_CLIENT_TIMEOUT, &policy->client_seconds, 30, 1, DAY_SECONDS },
-        { XT_OPTION_DRAIN_TIMEOUT, &policy->drain_seconds, 25, 0, DAY_SECONDS },
+        { XT_OPTION_PORT, 8080, 0, G_MAXUINT16, port },
+        { XT_OPTION_MAX_CONNECTIONS, 512, 1, MILLION, &policy->max_connections },
+        { XT_OPTION_MAX_QUEUE, 256, 1, MILLION, &policy->max_queue },
+        { XT_OPTION_MAX_RESULTS, 1000, 1, MILLION, &policy->max_results },
+        { XT_OPTION_MAX_TABLES, 1000, 0, MILLION, &policy->max_tables },
+        { XT_OPTION_CLIENT_TIMEOUT, 30, 1, DAY_SECONDS, &policy->client_seconds },
+        { XT_OPTION_DRAIN_TIMEOUT, 25, 0, DAY_SECONDS, &policy->drain_seconds },
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)

@@ -5,4 +5,3 @@ visible_glib = shared_library('xt-visible-glib', 'xt-visible-glib.c',
   override_options: 'b_lundef=false',
 )
 glib_dep = declare_dependency(link_with: visible_glib, dependencies: glib_dep)
-planted_race_source = files('xt-planted-race.c')

@@ -18,14 +18,13 @@ void xt_fuzz_abort(const char *promise, const char *file, int line)
     abort();
 }
 
-gboolean xt_fuzz_passed(gboolean ok, GError **error, const char *file, int line)
+void xt_fuzz_judge(gboolean ok, GError **error, const char *file, int line)
 {
     if (*error)
         xt_fuzz_note("%s:%d: %s", file, line, (*error)->message);
     if (ok ? *error != NULL : !*error || !*(*error)->message)
         xt_fuzz_abort(ok ? "a success has no error" : "a failure has a message", file, line);
     g_clear_error(error);
-    return ok;
 }
 
 void xt_fuzz_note(const char *format, ...)

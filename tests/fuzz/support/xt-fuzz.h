@@ -16,7 +16,14 @@ void xt_fuzz_run(XtView input);
 #define passed(call, error) xt_fuzz_passed(!!(call), (error), __FILE__, __LINE__)
 
 G_NORETURN void xt_fuzz_abort(const char *promise, const char *file, int line);
-gboolean xt_fuzz_passed(gboolean ok, GError **error, const char *file, int line);
+void xt_fuzz_judge(gboolean ok, GError **error, const char *file, int line);
+
+/* Inline, so that the analyzer sees what it returns. */
+static inline gboolean xt_fuzz_passed(gboolean ok, GError **error, const char *file, int line)
+{
+    xt_fuzz_judge(ok, error, file, line);
+    return ok;
+}
 
 /* Prints a line if XT_FUZZ_VERBOSE is set. */
 void xt_fuzz_note(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -20,11 +20,11 @@ void xt_mutate_bytes(XtBuffer *out, XtView bytes);
 /* A value if it is JSON, or else a word. Binary data keeps its length. */
 void xt_mutate_text(XtBuffer *out, XtView text);
 
-/* These return FALSE, with nothing appended, if they cannot read @file. They write it without compression. */
-gboolean xt_mutate_avro(XtBuffer *out, XtView file);
+/* These return FALSE, with nothing appended, if they cannot read their input. They write it without compression. */
+gboolean xt_mutate_avro(XtBuffer *out, XtView bytes);
 gboolean xt_mutate_parquet(XtBuffer *out, XtView file);
 /* Changes each long that is @from to @to. Returns: FALSE too if there is none. */
-gboolean xt_replace_avro_longs(XtBuffer *out, XtView file, gint64 from, gint64 to);
+gboolean xt_replace_avro_longs(XtBuffer *out, XtView bytes, gint64 from, gint64 to);
 
 /* Appends @whole, with @with in place of @piece, which lies in it. */
 static inline void xt_splice(XtBuffer *out, XtView whole, XtView piece, XtView with)
