@@ -146,7 +146,9 @@ def main() -> int:
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--home", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--seconds", type=float, default=60, help="CPU seconds for each target (60)")
-    parser.add_argument("--quick", action="store_true", help="the same short run every time, from the seeds alone")
+    parser.add_argument(
+        "--quick", action="store_true", help="a short run from the seeds alone, with a fixed random seed"
+    )
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"{', '.join(TARGETS)} (all)")
     arguments = parser.parse_args()
     if unknown := set(arguments.targets) - set(TARGETS):
