@@ -16,6 +16,7 @@ import fastavro
 import pyarrow.parquet as pq
 
 AVRO_SYNC_BYTES = 16
+DELTA_COMMIT = re.compile(r"\d{20}\.json")
 HADOOP_CHUNK_BYTES = 512
 LOG_MAGIC = b"#HUDI#"
 HUDI_REQUIRED_KEYS = (b"name", b"type", b"version", b"checksum")
@@ -134,7 +135,7 @@ def _cut_is_invisible(file: Path, left: bytes) -> bool:
         return _parses(_parse_avro, left)
     if re.fullmatch(r"[\d_]+\.(delta)?commit", file.name):
         return not left
-    if re.fullmatch(r"\d{20}\.json", file.name) and left and _parses(_parse_lines, left):
+    if DELTA_COMMIT.fullmatch(file.name) and left and _parses(_parse_lines, left):
         return b'"num_added_files"' not in left and not any(file.parent.glob("[0-9]*.crc"))
     return False
 
@@ -145,6 +146,13 @@ def _parses(parser: Callable[[bytes], object], content: bytes) -> bool:
     except Exception:
         return False
     return True
+
+
+def leaves_whole_actions(damage: Damage, original: bytes) -> bool:
+    """Of a Delta commit. Only the sum of the log shows such damage, and not which commit has it."""
+    if not DELTA_COMMIT.fullmatch(damage.file.name) or hadoop_checksums(damage.file).exists():
+        return False
+    return _parses(_parse_lines, damage.applied_to(original))
 
 
 def is_invisible(damage: Damage, original: bytes, is_data: bool = False) -> bool:

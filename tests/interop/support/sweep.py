@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .damage import Damage, damages, is_invisible
+from .damage import Damage, damages, is_invisible, leaves_whole_actions
 from .program import DONE, Program, Run
 from .tables import METADATA_FOLDERS
 
@@ -45,7 +45,7 @@ class Sweep:
             run = self._sync()
             invisible = is_invisible(damage, original, self.source == "PARQUET")
             if run.status != DONE:
-                self._judge_failure(damage, run, invisible)
+                self._judge_failure(damage, original, run, invisible)
             elif self._listing() == self._right:
                 self._count("right result")
             elif invisible:
@@ -58,13 +58,13 @@ class Sweep:
             run = self._sync()
             invisible = is_invisible(damage, original)
             if run.status != DONE:
-                self._judge_failure(damage, run, invisible)
+                self._judge_failure(damage, original, run, invisible)
             elif self._listing() == self._right:
                 self._count("right result")
             else:
                 self._judge_wrong_target(damage, original, invisible)
 
-    def _judge_failure(self, damage: Damage, run: Run, invisible: bool) -> None:
+    def _judge_failure(self, damage: Damage, original: bytes, run: Run, invisible: bool) -> None:
         """A valid file may be blamed for what it points to. Of a .crc file, the message names both."""
         if not run.errors:
             self.faults.append(f"{damage}: status {run.status} with no message")
@@ -74,6 +74,8 @@ class Sweep:
             self._count("error that names the file")
         elif invisible:
             self._count("error about what a valid file says")
+        elif leaves_whole_actions(damage, original) and str(damage.file.parent) in run.errors[0]:
+            self._count("error that names the log")
         else:
             self.faults.append(f"{damage}: the file is not named in {run.errors}")
 
