@@ -99,7 +99,8 @@ typedef struct {
     gboolean (*remove)(XtCommit *commit, const XtFileList *files, GError **error);
     gboolean (*add)(XtCommit *commit, const XtFileList *files, GError **error);
     /* Makes files and state visible in one step, as the successor of XtTarget.version; otherwise XT_ERROR_CONFLICT.
-     * Once that step has happened it returns TRUE, whatever else fails: repair() is for the rest. */
+     * Once that step has happened it returns TRUE, whatever else fails: repair() is for the rest.
+     * If it meets damage before that step, it sets XtTarget.damage and fails with XT_ERROR_CORRUPT. */
     gboolean (*publish)(XtCommit *commit, GError **error);
     void (*end)(XtCommit *commit);
 

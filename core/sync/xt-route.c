@@ -64,6 +64,24 @@ typedef struct {
     const XtLane *leader;
 } Group;
 
+/* A commit may read parts of its target that no scan does, and so be the first to find damage. */
+static void commit_difference(const XtStep *step, GPtrArray *lanes)
+{
+    g_autoptr(GPtrArray) damaged = g_ptr_array_new();
+
+    xt_difference(step, lanes);
+    for (guint i = 0; i < lanes->len; i++) {
+        XtLane *lane = lanes->pdata[i];
+
+        if (xt_error_is(lane->error, XT_ERROR_CORRUPT) && lane->target && lane->target->damage && !lane->damage) {
+            lane->damage = g_strdup(lane->target->damage);
+            xt_lane_revive(lane);
+            g_ptr_array_add(damaged, lane);
+        }
+    }
+    xt_difference(step, damaged);
+}
+
 static void take_step(const Group *group, GPtrArray *lanes, const char *token, gboolean is_next_commit)
 {
     XtSource *source = group->source;
@@ -84,7 +102,7 @@ static void take_step(const Group *group, GPtrArray *lanes, const char *token, g
     if (!is_next_commit) {
         step.all_stale =
             xt_source_format(source)->source.write_memo && leader->state && strcmp(leader->state->token, token) != 0;
-        xt_difference(&step, lanes);
+        commit_difference(&step, lanes);
         return;
     }
     xt_replay(&step, lanes);
@@ -100,7 +118,7 @@ static void take_step(const Group *group, GPtrArray *lanes, const char *token, g
             g_ptr_array_add(remaining, lane);
         }
     }
-    xt_difference(&step, remaining);
+    commit_difference(&step, remaining);
     xt_digest_set_free(step.stale_paths);
 }
 

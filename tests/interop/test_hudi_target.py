@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
-from support.damage import add_hadoop_checksums
+from support.damage import Damage, add_hadoop_checksums
 from support.program import REFUSED, Program, finish
 from support.readers import Rows, delta_rs, rows_of
 from support.tables import append_delta, append_iceberg, fingerprint, sample
@@ -113,6 +113,17 @@ def test_a_damaged_target_is_rebuilt(sync: Program, table: Path, damage: str) ->
     assert any("damaged" in warning for warning in run.warnings)
     assert listed(sync, table) == names(table)
     assert to_hudi(sync, table).target("HUDI")["status"] == "up-to-date"
+
+
+@pytest.mark.parametrize("flags", [("--retention", 0), ("--mode", "full", "--force")], ids=["replay", "full"])
+def test_damage_that_only_a_new_base_file_meets_is_mended(sync: Program, table: Path, flags: tuple[object]) -> None:
+    (file,) = table.glob(".hoodie/metadata/column_stats/*.hfile")
+    content = file.read_bytes()
+    file.write_bytes(Damage(file, content.index(b"\x1f\x8b") + 40, 0xFF).applied_to(content))
+    DeltaTable(table).delete("id < 2")
+    assert any(file.name in warning and "rebuilt" in warning for warning in to_hudi(sync, table, *flags).warnings)
+    sync.beside("xt-verify").run(table, "--targets", "HUDI", "--deep")
+    assert listed(sync, table) == names(table)
 
 
 def test_a_decided_commit_is_finished(sync: Program, table: Path) -> None:

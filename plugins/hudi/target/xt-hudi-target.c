@@ -108,7 +108,7 @@ static gboolean add_files(XtCommit *commit, const XtFileList *files, GError **er
 }
 
 /* Another sync's commit may have taken files from under us. That is a lost race, whatever went wrong. */
-static gboolean fail_or_lose(const XtTarget *target, GError *failure, GError **error)
+static gboolean fail_or_lose(XtTarget *target, GError *failure, GError **error)
 {
     gboolean lost = FALSE;
 
@@ -117,8 +117,8 @@ static gboolean fail_or_lose(const XtTarget *target, GError *failure, GError **e
         g_error_free(failure);
         return xt_fail(error, XT_ERROR_CONFLICT, "another sync committed to %s first", target->root);
     }
-    if (xt_error_is(failure, XT_ERROR_CORRUPT))
-        g_prefix_error(&failure, "the Hudi target is damaged; delete its " XT_HUDI_FOLDER " folder and sync again: ");
+    if (xt_error_is(failure, XT_ERROR_CORRUPT) && !target->damage)
+        target->damage = g_strdup(failure->message);
     g_propagate_error(error, failure);
     return FALSE;
 }
