@@ -113,6 +113,13 @@ static gboolean scan_target(XtEntries *entries, GError **error)
                             error);
 }
 
+/* We can read all that we write. Yet what we refuse may be another writer's valid work, so only --force discards it. */
+static gboolean is_damage(const XtLane *lane, const GError *failure)
+{
+    return xt_error_is(failure, XT_ERROR_CORRUPT) || xt_error_is(failure, XT_ERROR_NOT_FOUND) ||
+           (xt_error_is(failure, XT_ERROR_REFUSED) && lane->state && xt_request_is(lane->request, "force", "true"));
+}
+
 XtEntries *xt_entries_read(const XtStep *step, XtLane *lane, GError **error)
 {
     XtEntries *entries = g_new0(XtEntries, 1);
@@ -126,8 +133,7 @@ XtEntries *xt_entries_read(const XtStep *step, XtLane *lane, GError **error)
         return entries;
     xt_entries_free(entries);
     /* Another sync's upkeep can take files from under a scan. */
-    if ((!xt_error_is(failure, XT_ERROR_CORRUPT) && !xt_error_is(failure, XT_ERROR_NOT_FOUND)) ||
-        xt_lane_was_overtaken(lane)) {
+    if (!is_damage(lane, failure) || xt_lane_was_overtaken(lane)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }

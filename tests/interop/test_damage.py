@@ -8,6 +8,7 @@ from bench.shapes import Shape, ShapedDelta
 from support.damage import add_hadoop_checksums
 from support.paimon import Paimon
 from support.program import FAILED, REFUSED
+from support.readers import read, rows_of
 from support.spark_histories import SparkHistory
 from support.sweep import Sweep
 from support.tables import append_delta, append_iceberg, append_parquet, open_iceberg, sample
@@ -105,6 +106,15 @@ def test_a_target_that_fails_its_checksums_is_not_taken_for_the_source(sync, del
     add_hadoop_checksums(file)
     file.write_bytes(file.read_bytes()[:-1])
     assert sync(delta, "HUDI").target("HUDI")["rowsAdded"] == 10
+
+
+def test_force_rebuilds_a_target_that_cannot_be_read(sync, delta):
+    sync(delta, "ICEBERG")
+    (manifest,) = delta.rglob("*-m0.avro")
+    manifest.write_bytes(manifest.read_bytes().replace(b"deflate", b"deflata", 1))
+    assert manifest.name in sync(delta, "ICEBERG", "--mode", "full", status=REFUSED).errors[0]
+    sync(delta, "ICEBERG", "--mode", "full", "--force")
+    assert read("ICEBERG", delta) == rows_of(sample(0, 10))
 
 
 def test_a_count_that_is_wrong_can_be_overruled(sync, delta):
