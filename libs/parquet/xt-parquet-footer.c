@@ -24,6 +24,8 @@ static void decode_column_metadata(XtThriftReader *reader, XtParquetChunk *chunk
 {
     gint64 dictionary_offset = 0;
 
+    /* The format requires these, so one that stays negative shows damage. */
+    chunk->offset = chunk->compressed_size = chunk->uncompressed_size = -1;
     for (XtThriftField field = { 0 }; xt_thrift_next_field(reader, &field);) {
         switch (field.key) {
         case XT_THRIFT_KEY(4, I32):

@@ -33,7 +33,10 @@ static const BadCase bad_cases[] = {
     { "negative rows", .footer = BYTES(SCHEMA "\x29\x1c\x19\x0c" ROWS("\3") "\0\0\0"), XT_ERROR_CORRUPT, "row count" },
     { "missing chunk", .footer = BYTES(SCHEMA "\x29\x1c\x19\x0c" ROWS("\2") "\0\0\0"), XT_ERROR_CORRUPT,
       "has 0 columns" },
-    { "chunk past the end", .footer = BYTES(SCHEMA "\x29\x1c\x19\x1c\x3c\x56\2\x26\xfe\x7f\0\0" ROWS("\2") "\0"),
+    { "chunk without an offset", .footer = BYTES(SCHEMA "\x29\x1c\x19\x1c\x3c\x56\2\x16\2\x16\2\0\0" ROWS("\2") "\0"),
+      XT_ERROR_CORRUPT, "missing or negative size" },
+    { "chunk past the end",
+      .footer = BYTES(SCHEMA "\x29\x1c\x19\x1c\x3c\x56\2\x16\2\x16\xfe\x7f\x26\2\0\0" ROWS("\2") "\0"),
       XT_ERROR_CORRUPT, "past the end of the file" },
 };
 
