@@ -188,10 +188,19 @@ static gboolean remove_from_batch(XtBatch *taken, gpointer data, GError **error)
 
 gboolean xt_entries_send_removals(XtEntries *entries, XtDigestSet *source_paths, GError **error)
 {
-    if (entries->lane->commit->removals == 0)
+    const XtLane *lane = entries->lane;
+    GError *failure = NULL;
+
+    if (lane->commit->removals == 0)
         return TRUE;
     entries->source_paths = source_paths;
-    xt_job_begin_stage(entries->lane->job, "removing files");
-    return xt_snapshot_scan(entries->snapshot, FALSE, XT_SCAN_MASKS | XT_SCAN_NATIVE, remove_from_batch, entries,
-                            error);
+    xt_job_begin_stage(lane->job, "removing files");
+    if (xt_snapshot_scan(entries->snapshot, FALSE, XT_SCAN_MASKS | XT_SCAN_NATIVE, remove_from_batch, entries,
+                         &failure))
+        return TRUE;
+    /* This scan reads more of the target than the first did. */
+    if (xt_error_is(failure, XT_ERROR_CORRUPT) && !lane->target->damage)
+        lane->target->damage = g_strdup(failure->message);
+    g_propagate_error(error, failure);
+    return FALSE;
 }

@@ -64,7 +64,7 @@ typedef struct {
     const XtLane *leader;
 } Group;
 
-/* A commit may read parts of its target that no scan does, and so be the first to find damage. */
+/* A commit may read parts of its target that the first scan does not, and so be the first to find damage. */
 static void commit_difference(const XtStep *step, GPtrArray *lanes)
 {
     g_autoptr(GPtrArray) damaged = g_ptr_array_new();

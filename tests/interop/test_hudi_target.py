@@ -1,6 +1,7 @@
 """The Hudi target's history and upkeep, read back through the Hudi source."""
 
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -116,10 +117,12 @@ def test_a_damaged_target_is_rebuilt(sync: Program, table: Path, damage: str) ->
 
 
 @pytest.mark.parametrize("flags", [("--retention", 0), ("--mode", "full", "--force")], ids=["replay", "full"])
-def test_damage_that_only_a_new_base_file_meets_is_mended(sync: Program, table: Path, flags: tuple[object]) -> None:
+@pytest.mark.parametrize("block", [0, 1])
+def test_damaged_statistics_are_mended_when_a_commit_meets_them(sync, table, flags, block):
     (file,) = table.glob(".hoodie/metadata/column_stats/*.hfile")
     content = file.read_bytes()
-    file.write_bytes(Damage(file, content.index(b"\x1f\x8b") + 40, 0xFF).applied_to(content))
+    start = [match.start() for match in re.finditer(b"DATABLK", content)][block]
+    file.write_bytes(Damage(file, start + 70, 0xFF).applied_to(content))
     DeltaTable(table).delete("id < 2")
     assert any(file.name in warning and "rebuilt" in warning for warning in to_hudi(sync, table, *flags).warnings)
     sync.beside("xt-verify").run(table, "--targets", "HUDI", "--deep")
