@@ -55,6 +55,7 @@ static void put_row_group(XtThriftWriter *footer, const Forgery *forgery)
     metadata = xt_thrift_put_struct(&chunk, 3);
     xt_thrift_put_i32(&metadata, 4, (gint32)forgery->codec);
     xt_thrift_put_i64(&metadata, 5, n_values);
+    xt_thrift_put_i64(&metadata, 6, (gint64)forgery->pages.len);
     xt_thrift_put_i64(&metadata, 7, (gint64)forgery->pages.len);
     xt_thrift_put_i64(&metadata, 9, 4);
     put_statistics(&metadata, forgery);
