@@ -19,6 +19,10 @@
 #define XT_MAX_BLOCK_MB 256
 #define XT_MAX_BLOCK_BYTES ((gsize)XT_MAX_BLOCK_MB << 20)
 #define XT_PAST_BLOCK XT_PAST(XT_MAX_BLOCK_MB, "MB", "have it written in smaller parts")
+/* Row groups, column chunks and keys of a Parquet footer, where each takes up to thirty times its bytes. */
+#define XT_MAX_FOOTER_ENTRIES 3000000
+#define XT_PAST_FOOTER_ENTRIES                                                                                         \
+    XT_PAST(XT_MAX_FOOTER_ENTRIES, "row groups, column chunks and keys", "have it written with fewer row groups")
 /* One file that is read whole, before and after decompression. */
 #define XT_MAX_DOCUMENT_MB 512
 #define XT_MAX_DOCUMENT_BYTES ((gsize)XT_MAX_DOCUMENT_MB << 20)

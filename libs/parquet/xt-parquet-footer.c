@@ -17,8 +17,21 @@ typedef struct {
     guint64 file_size;
     guint8 *orders; /* XtParquetOrder, per leaf */
     gsize n_orders;
+    gsize n_entries; /* so far, against XT_MAX_FOOTER_ENTRIES */
     gboolean has_row_groups;
 } Parser;
+
+/* Starts a list of structs that are kept. Returns: their number, or 0 after a failure. */
+static gsize read_entries(Parser *parser, gsize least_bytes)
+{
+    gsize count = xt_thrift_read_list(&parser->reader, XT_THRIFT_STRUCT, least_bytes);
+
+    parser->n_entries += count;
+    if (parser->n_entries <= XT_MAX_FOOTER_ENTRIES)
+        return count;
+    xt_thrift_fail(&parser->reader, "its number of entries " XT_PAST_FOOTER_ENTRIES);
+    return 0;
+}
 
 static void decode_column_metadata(XtThriftReader *reader, XtParquetChunk *chunk)
 {
@@ -94,7 +107,7 @@ static void add_size(XtThriftReader *reader, gint64 *total, gint64 size)
 static void decode_chunks(Parser *parser, XtParquetRowGroup *group)
 {
     XtThriftReader *reader = &parser->reader;
-    gsize count = xt_thrift_read_list(reader, XT_THRIFT_STRUCT, LEAST_CHUNK_BYTES);
+    gsize count = read_entries(parser, LEAST_CHUNK_BYTES);
     XtParquetChunk *chunks;
 
     if (count > XT_MAX_FIELDS) {
@@ -117,7 +130,7 @@ static void decode_row_groups(Parser *parser)
 {
     XtThriftReader *reader = &parser->reader;
     XtParquetFooter *footer = parser->footer;
-    gsize count = xt_thrift_read_list(reader, XT_THRIFT_STRUCT, LEAST_ROW_GROUP_BYTES);
+    gsize count = read_entries(parser, LEAST_ROW_GROUP_BYTES);
     XtParquetRowGroup *groups = xt_arena_alloc(parser->arena, count * sizeof *groups);
 
     parser->has_row_groups = TRUE;
@@ -141,7 +154,7 @@ static void decode_row_groups(Parser *parser)
 static void decode_key_values(Parser *parser)
 {
     XtThriftReader *reader = &parser->reader;
-    gsize count = xt_thrift_read_list(reader, XT_THRIFT_STRUCT, LEAST_KEY_VALUE_BYTES);
+    gsize count = read_entries(parser, LEAST_KEY_VALUE_BYTES);
     XtParquetKeyValue *pairs = xt_arena_alloc(parser->arena, count * sizeof *pairs);
 
     parser->footer->key_values = pairs;

@@ -21,6 +21,8 @@ from .shapes import SHAPED, SYNC_MARKER, AvroMould, Shape, ShapedIceberg, Shaped
 MB = 1 << 20
 DEPTH, NESTING, FIELDS, BLOCK_MB, DOCUMENT_MB, VALUES = 100, 512, 200_000, 256, 512, 10_000_000
 PAST_DEPTH, PAST_NESTING, PAST_FIELDS = f"{DEPTH} levels", f"{NESTING} levels", f"{FIELDS} fields"
+FOOTER_ENTRIES = 3_000_000
+PAST_ENTRIES = f"{FOOTER_ENTRIES} row groups, column chunks and keys"
 PAST_BLOCK, PAST_DOCUMENT, PAST_VALUES = f"{BLOCK_MB} MB", f"{DOCUMENT_MB} MB", f"{VALUES} values"
 
 
@@ -151,6 +153,20 @@ def _footer_of(thrift: bytes) -> Callable[[Path], None]:
     return spoil
 
 
+def _footer_of_many(field: bytes) -> Callable[[Path], None]:
+    """Its one field is a list that claims too many structs, and has the room for them."""
+    return lambda file: _footer_of(field + b"\xfc" + avro_long(FOOTER_ENTRIES // 2 + 1) + bytes(8 * FOOTER_ENTRIES))(
+        file
+    )
+
+
+def _many_chunks(file: Path) -> None:
+    """Row groups of the smallest chunks that are valid, so that all are kept until the limit is reached."""
+    chunk, width = b"\x3c\x56\x00\x16\x00\x16\x00\x26\x00\x00\x00", 100_000
+    group, count = b"\x19\xfc" + avro_long(width // 2) + chunk * width + b"\x26\x00\x00", 4 * FOOTER_ENTRIES // width
+    _footer_of(b"\x49\xfc" + avro_long(count // 2) + group * count + b"\x00")(file)
+
+
 def _deep_parquet(file: Path) -> None:
     kind = _deep(lambda level, inner: pa.struct({"f": inner}), pa.int64())
     pq.write_table(pa.table({"deep": pa.nulls(1, kind)}), file, store_schema=False)
@@ -244,6 +260,9 @@ OVERSIZED = (
         ("nesting", DATA, PAST_NESTING, _footer_of(b"\xfc" * (NESTING + 2) + bytes(NESTING + 3))),
         ("schema depth", DATA, PAST_DEPTH, _deep_parquet),
         ("fields", DATA, PAST_FIELDS, _footer_of(b"\x29\xfc" + avro_long(FIELDS // 2 + 1) + bytes(4 * FIELDS))),
+        ("column chunks", DATA, PAST_ENTRIES, _many_chunks),
+        ("row groups", DATA, PAST_ENTRIES, _footer_of_many(b"\x49")),
+        ("keys", DATA, PAST_ENTRIES, _footer_of_many(b"\x59")),
         ("a footer", DATA, PAST_BLOCK, _long_footer),
     )
 )
