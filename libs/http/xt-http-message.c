@@ -68,6 +68,7 @@ void xt_http_reply_clear(XtHttpReply *reply)
     xt_buffer_clear(&reply->body);
     g_free(reply->code);
     g_free(reply->reason);
+    g_free(reply->redirected_to);
     xt_credential_unref(reply->credential);
     *reply = (XtHttpReply){ 0 };
 }

@@ -132,6 +132,9 @@ static gboolean attempt(XtHttp *http, const XtHttpCaller *caller, const XtHttpRe
             if (!xt_http_succeeded(reply)) {
                 xt_http_explain(&sent, reply);
                 tell_failure(&sent, reply, progress);
+            } else if (redirects == 1) {
+                reply->redirected_to = g_strconcat(xt_buffer_text(&redirected.origin), xt_buffer_text(&redirected.path),
+                                                   "?", xt_buffer_text(&redirected.query), NULL);
             }
             return TRUE;
         }

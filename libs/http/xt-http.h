@@ -34,6 +34,7 @@ typedef struct {
     /* Unless the status is 2xx: the service's own code or "", and "403 AccessDenied: its message", short and free of
      * secrets. The error documents of AWS, Azure, Google, Hadoop, OAuth and Iceberg are understood. */
     char *code, *reason;
+    char *redirected_to;      /* the URL that answered, if one redirect led there. It may hold a secret */
     XtCredential *credential; /* the one that was used, if any */
     gboolean in_doubt;        /* some attempt that did not succeed may have taken effect all the same */
 } XtHttpReply;

@@ -93,10 +93,11 @@ def hdfs_steps() -> dict[str, Parts]:
     page = {"partialListing": {"FileStatuses": {"FileStatus": [status]}}}
     listing = [reply("LISTSTATUS", {"DirectoryListing": page | {"remainingEntries": left}}) for left in (1, 0)]
     standby = {"RemoteException": {"exception": "StandbyException", "message": "No."}}
+    datanode = "http://127.0.0.2/webhdfs/v1/node?op=OPEN&namenoderpcaddress=ns&offset=0"
     return {
         "stat": [reply("GETFILESTATUS", standby, 403), reply("GETFILESTATUS", {"FileStatus": status})],
         "list": listing,
-        "read": [reply("OPEN", "", 307, location="http://127.0.0.2/node?x"), reply("/node", CONTENT)],
+        "read": [reply("OPEN", "", 307, location=datanode), reply("node", CONTENT)],
         "create": [
             reply("CREATE", "", 307, location="http://127.0.0.2/node"),
             reply("/node", "", 201),

@@ -8,6 +8,7 @@ import subprocess
 import time
 import urllib.request
 from dataclasses import replace
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
@@ -16,7 +17,7 @@ from servers.hdfs import NAME_SERVICE, USER
 from servers.kerberos import run_secure_hdfs
 from servers.mock import Reply, serving
 from servers.proxy import forward
-from servers.store import hadoop_file
+from servers.store import hadoop_file, iceberg_rows
 from support.cloud import NO_SERVER
 from support.program import FAILED, USAGE
 from support.readers import delta_rs, rows_of
@@ -186,7 +187,68 @@ def test_a_datanode_gets_only_what_its_url_holds(table, hdfs):
     of_datanode = [request for request in proxy.requests if not request.target.startswith(server.url)]
     assert {request.method for request in of_datanode} == {"GET", "PUT"}
     for request in of_datanode:
-        assert request.target in redirects and not request.headers.keys() & {"authorization", "cookie"}
+        assert not request.headers.keys() & {"authorization", "cookie"}
+        assert request.target in redirects or without_file(request.target) in map(without_file, filter(None, redirects))
+
+
+def without_file(url):
+    address = urlsplit(url)
+    return address.netloc, [pair for pair in parse_qsl(address.query) if pair[0] not in ("offset", "length")]
+
+
+def reads(proxy, hdfs):
+    """The numbers of reads that the namenode and the datanode got."""
+    opened = [request.target for request in proxy.requests if request.query["op"] == "OPEN"]
+    return sum(url.startswith(hdfs.url) for url in opened), sum("namenoderpcaddress" in url for url in opened)
+
+
+def sync_40_files(sync, hdfs, home, proxy, folder="plain"):
+    table = f"{hdfs.new_folder()}/{folder}"
+    append_delta(home / "t", sample(0, 40), ["id"])
+    hdfs.upload(home / "t", table)
+    sync(table, "ICEBERG", *hadoop_file(home, hdfs.options | {"proxy_url": proxy.url}))
+    copy = hdfs.download(table, home / "copy")
+    assert iceberg_rows(copy, table, copy) == rows_of(sample(0, 40))
+
+
+def test_most_reads_go_straight_to_a_datanode(sync, hdfs, tmp_path):
+    with serving(forward) as proxy:
+        sync_40_files(sync, hdfs, tmp_path, proxy)
+    of_namenode, of_datanode = reads(proxy, hdfs)
+    assert 3 <= of_namenode <= 15 and of_datanode >= 40
+
+
+def test_a_name_that_datanodes_decode_differently_goes_by_the_namenode(sync, hdfs, tmp_path):
+    with serving(forward) as proxy:
+        sync_40_files(sync, hdfs, tmp_path, proxy, "a+b")
+    assert reads(proxy, hdfs)[0] >= 40
+
+
+@pytest.mark.parametrize("refusal", [None, Reply(404), exception(403, "InvalidToken", "No.")])
+def test_a_datanode_that_fails_a_direct_read_leads_back_to_the_namenode(sync, hdfs, tmp_path, refusal):
+    redirects, refused = set(), []
+
+    def strict(request):
+        if "namenoderpcaddress" in request.query and request.target not in redirects:
+            refused.append(request)
+            return refusal
+        reply = forward(request)
+        redirects.add(reply.headers.get("location"))
+        return reply
+
+    with serving(strict) as proxy:
+        sync_40_files(sync, hdfs, tmp_path, proxy)
+    assert refused
+
+
+@pytest.mark.parametrize("lost", ["version-hint", "/snap-", "-m0.avro", "/files/files-", "/col-stats-", "index.json"])
+def test_damage_is_still_found_when_nothing_is_new(sync, table, hdfs, tmp_path, lost):
+    flags = hadoop_file(tmp_path, hdfs.options)
+    sync(table.location, "ICEBERG,HUDI", *flags)
+    name = max(name for name in hdfs.files(table.location) if lost in name)
+    hdfs.ask("DELETE", f"{table.location}/{name}", "DELETE")
+    run = sync(table.location, "ICEBERG,HUDI", *flags)
+    assert name in hdfs.files(table.location) or "damaged" in json.dumps(run.table)
 
 
 def test_a_given_token_goes_only_to_a_cluster_that_the_settings_name(sync):

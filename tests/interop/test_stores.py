@@ -1,14 +1,16 @@
 """What must hold on every store, against a real server of each kind."""
 
 import pytest
+from deltalake import DeltaTable
 
+from servers.hdfs import NAME_SERVICE
 from servers.mock import serving
 from servers.proxy import FAULTS, Unreliable
 from servers.store import hadoop_file, iceberg_rows
 from support.conformance import conformance
 from support.program import finish
 from support.readers import delta_rs, rows_of
-from support.tables import APPENDERS, sample
+from support.tables import APPENDERS, copy_example, sample
 from support.targets import commit_count
 
 pytestmark = pytest.mark.servers
@@ -89,13 +91,20 @@ def test_syncs_that_race_commit_once(sync, store, tmp_path):
     assert not list(copy.rglob("*.tmp")) and not list(copy.glob("_xtkit/*/staging/*"))
 
 
-# WebHDFS lists one folder at a time, and redirects each read.
-@pytest.mark.parametrize(
-    ("store", "most"), [("minio", 18), ("gcs", 18), ("azurite", 18), ("hdfs", 26)], indirect=["store"]
-)
-def test_nothing_new_takes_few_requests(sync, store, most, delta, tmp_path):
-    table, flags = store.new_folder(), hadoop_file(tmp_path, store.options)
-    store.upload(delta, table)
-    sync(table, "ICEBERG,HUDI", *flags)
-    requests = sync(table, "ICEBERG,HUDI", *flags).table["requests"]
-    assert requests <= most
+@pytest.mark.parametrize("source", ["DELTA", "ICEBERG", "HUDI"])
+def test_nothing_new_takes_six_requests_for_each_format(sync, store, source, tmp_path):
+    local, table = copy_example("people", tmp_path) if source == "HUDI" else tmp_path / "t", store.new_folder()
+    for number in range(0 if source == "HUDI" else 4):
+        APPENDERS[source](local, sample(2 * number, 2 * number + 2), ["city"])
+        if (source, number) == ("DELTA", 1):
+            DeltaTable(local).create_checkpoint()
+    store.upload(local, table)
+    # The active namenode comes first, since a standby's refusal would count as one more request.
+    flags = hadoop_file(tmp_path, store.options | {f"dfs.ha.namenodes.{NAME_SERVICE}": "nn2, nn1"})
+    # The Iceberg table's data files stay on the local disk, where no Hudi table in the store can name them.
+    others = {"DELTA": ["ICEBERG", "HUDI"], "ICEBERG": ["DELTA"], "HUDI": ["DELTA", "ICEBERG"]}[source]
+    sync(table, ",".join(others), *flags)
+    for targets in {*others, ",".join(others)}:
+        run = sync(table, targets, *flags)
+        assert run.json["status"] == "up-to-date"
+        assert run.table["requests"] <= 6 * len({source, *targets.split(",")}), targets

@@ -326,6 +326,13 @@ gboolean xt_hudi_decision_exists(const XtTarget *target, gint64 version, gboolea
     return xt_io_file_exists(target->job, location, exists, error);
 }
 
+gboolean xt_hudi_decision_is_spared(const XtTarget *target, gint64 version)
+{
+    g_autofree char *location = locate_version(target, version);
+
+    return xt_io_spares(target->job, location);
+}
+
 /* Returns: the version that @name starts with, or -1. */
 static gint64 version_of(const char *name)
 {

@@ -46,6 +46,8 @@ XT_CHECKED gboolean xt_hudi_decision_make(XtHudiDecision *decision, GError **err
 XT_CHECKED gboolean xt_hudi_decision_finish(const XtHudiDecision *decision, GError **error);
 
 XT_CHECKED gboolean xt_hudi_decision_exists(const XtTarget *target, gint64 version, gboolean *exists, GError **error);
+/* Whether that question would cost a glance a request. */
+gboolean xt_hudi_decision_is_spared(const XtTarget *target, gint64 version);
 /* Sets @version to the highest that is decided, or to -1. */
 XT_CHECKED gboolean xt_hudi_decision_find_last(const XtTarget *target, gint64 *version, GError **error);
 XtHudiDecision *xt_hudi_decision_read(const XtTarget *target, gint64 version, GError **error);

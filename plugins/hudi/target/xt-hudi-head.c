@@ -182,6 +182,9 @@ static gboolean find_version(Opening *opening, GError **error)
 
     if (head->config && head->notes) {
         opening->decided = target->version = head->notes->version;
+        /* A glance can do without: while this version is whole and mirrors the source, a later decision can wait. */
+        if (xt_hudi_decision_is_spared(target, target->version + 1))
+            return TRUE;
         if (!xt_hudi_decision_exists(target, target->version + 1, &more, error))
             return FALSE;
     }
@@ -290,9 +293,10 @@ static gboolean check_definitions(XtTarget *target, GError **error)
     g_auto(XtJsonReader) json = { 0 };
     GError *failure = NULL;
 
-    /* A glance has listed it, and saves the request to read it. */
+    /* A glance has listed it, or at least found its folder in use, and saves the request to read it. */
     if (xt_io_spares(target->job, target->root))
-        return xt_io_stat(target->job, location, &(XtEntry){ 0 }, &failure) || absorb(target, failure, error);
+        return xt_io_spares(target->job, location) || xt_io_stat(target->job, location, &(XtEntry){ 0 }, &failure) ||
+               absorb(target, failure, error);
     if (!(content = xt_io_read(target->job, location, &failure)))
         return absorb(target, failure, error);
     xt_json_reader_start(&json, xt_view_of_bytes(content), XT_JSON_STRICT);

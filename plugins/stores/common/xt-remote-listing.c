@@ -12,7 +12,7 @@ typedef struct XtRemoteListing {
     GHashTable *folders; /* their names */
     GArray *empty_files; /* of XtEntry: held back, since they may only mark a folder */
     GStringChunk *names;
-    gboolean deep;
+    gboolean wants_deep;
 } Listing;
 
 void xt_remote_page_add(XtRemotePage *page, const char *key, const XtEntry *entry)
@@ -50,7 +50,12 @@ static gboolean read_pages(const XtRemoteCall *call, Listing *listing, GError **
     g_autofree char *prefix = g_strconcat(call->key, *call->key ? "/" : "", NULL);
     g_autofree char *start_after = listing->after ? g_strconcat(prefix, listing->after, NULL) : NULL;
     g_autoptr(GHashTable) tokens = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    XtRemotePage page = { prefix, start_after, listing->out ? 0 : 1, .deep = listing->deep, .listing = listing };
+    XtRemotePage page = { prefix,
+                          start_after,
+                          listing->out ? 0 : 1,
+                          .deep = listing->wants_deep && call->remote->ops->lists_deep,
+                          .omits_empty = listing->wants_deep,
+                          .listing = listing };
 
     for (guint empty_pages = 0; empty_pages < MAX_EMPTY_PAGES;) {
         const gsize keys = listing->keys;
@@ -90,9 +95,7 @@ gboolean xt_remote_list(gpointer store, XtJob *job, const char *folder, const ch
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) empty_files = g_array_new(FALSE, FALSE, sizeof(XtEntry));
     g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
-    Listing state = {
-        listing, after, 0, folders, empty_files, names, flags & XT_LIST_DEEP && call.remote->ops->lists_deep
-    };
+    Listing state = { listing, after, 0, folders, empty_files, names, (flags & XT_LIST_DEEP) != 0 };
 
     if (!read_pages(&call, &state, error))
         return FALSE;

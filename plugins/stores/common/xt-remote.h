@@ -38,6 +38,7 @@ typedef struct {
     guint limit;             /* how many entries are enough, or 0. A service may ignore it */
     const char *token;       /* NULL on the first page */
     gboolean deep;           /* all keys with the prefix, so with no delimiter */
+    gboolean omits_empty;    /* subfolders that hold nothing may be left out */
     char *next_token;        /* (out): NULL on the last page */
     struct XtRemoteListing *listing;
 } XtRemotePage;

@@ -3,13 +3,12 @@
 #include "xt-hdfs.h"
 #include "xt-remote-settings.h"
 
-#define API_PATH "/webhdfs/v1"
 /* Well within the time that the default retries take. */
 #define LOYALTY_US (5 * G_TIME_SPAN_SECOND)
 
 XtHttpRequest xt_hdfs_request(const char *method, const char *key, const char *operation)
 {
-    XtHttpRequest request = xt_http_request(method, API_PATH);
+    XtHttpRequest request = xt_http_request(method, XT_HDFS_API_PATH);
 
     xt_http_add_path(&request, key, "/");
     xt_http_add_query(&request, "op", operation);
@@ -90,6 +89,7 @@ void xt_hdfs_close(gpointer service)
     xt_http_free(hdfs->http);
     g_clear_pointer(&hdfs->site, g_hash_table_unref);
     g_hash_table_unref(hdfs->swept);
+    xt_buffer_clear(&hdfs->datanode);
     g_mutex_clear(&hdfs->lock);
     g_strfreev(hdfs->namenodes);
     g_free(hdfs->authority);

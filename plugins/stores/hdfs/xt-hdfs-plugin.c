@@ -1,4 +1,4 @@
-/* The requests that read, list and delete. */
+/* The requests that look up, list and delete. */
 #include "xt-hdfs.h"
 #include "xt-json-tree.h"
 #include "xt-plugin.h"
@@ -14,23 +14,6 @@ static XtError classify(const XtHttpReply *reply, XtError usual)
         return XT_ERROR_CONFLICT;
     /* A 404 without Hadoop's words comes from some other server. */
     return is(reply->code, "EOFException") ? XT_ERROR_CORRUPT : XT_ERROR_IO;
-}
-
-/* The namenode redirects to a datanode, with a URL that holds all that the datanode needs. */
-static gboolean hdfs_get(const XtRemoteCall *call, XtRemoteRange *range, GError **error)
-{
-    g_auto(XtHttpRequest) request = xt_hdfs_request("GET", call->key, "OPEN");
-    g_auto(XtHttpReply) reply = { 0 };
-
-    if (range->offset >= 0)
-        xt_buffer_printf(&request.query, "&offset=%" G_GINT64_FORMAT "&length=%zu", range->offset, range->len);
-    request.follow_redirects = TRUE;
-    request.max_reply = range->len;
-    if (!xt_remote_send(call, &request, &reply, error))
-        return FALSE;
-    range->bytes = reply.body;
-    reply.body = (XtBuffer){ 0 };
-    return TRUE;
 }
 
 static gboolean describe(JsonObject *status, XtEntry *entry)
@@ -71,6 +54,8 @@ static gboolean read_page(JsonObject *listing, XtHdfsEntryFunc func, gpointer da
 
         if (!(entry.name = xt_json_get_string(status, "pathSuffix", NULL)) || !describe(status, &entry))
             return FALSE;
+        if (entry.is_folder)
+            entry.size = xt_json_get_int64(status, "childrenNum", -1);
         func(&entry, data);
     }
     if (last && remaining > 0)
@@ -103,7 +88,7 @@ static void add_to_page(const XtEntry *entry, gpointer data)
     XtRemotePage *page = data;
     g_autofree char *key = g_strconcat(page->prefix, entry->name, NULL);
 
-    if (!xt_hdfs_is_temporary(entry->name))
+    if (!xt_hdfs_is_temporary(entry->name) && !(page->omits_empty && entry->is_folder && entry->size == 0))
         xt_remote_page_add(page, key, entry);
 }
 
@@ -129,7 +114,7 @@ static const XtRemoteOps service_ops = {
     .classify = classify,
     .stat = hdfs_stat,
     .list = hdfs_list,
-    .get = hdfs_get,
+    .get = xt_hdfs_get,
     .remove = hdfs_remove,
     .put = xt_hdfs_put,
     .begin_upload = xt_remote_begin_spool,

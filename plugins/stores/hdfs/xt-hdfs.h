@@ -2,6 +2,7 @@
 #pragma once
 #include "xt-remote.h"
 
+#define XT_HDFS_API_PATH "/webhdfs/v1"
 /* Files that are being written have these around a UUID as their names. */
 #define XT_HDFS_TEMPORARY_PREFIX ".xtkit-"
 #define XT_HDFS_TEMPORARY_SUFFIX ".tmp"
@@ -21,6 +22,8 @@ typedef struct {
     gint64 loyal_until_us; /* until then, the active one is left only for a good reason */
     GHashTable *swept;     /* the folders that were searched for forgotten temporary files */
     gint64 swept_us;       /* since when */
+    XtBuffer datanode;     /* the URL of the last redirected read, without its file and range */
+    guint reads;           /* that could have gone there */
 } XtHdfs;
 
 gpointer xt_hdfs_open(const char *origin, GHashTable *properties, XtRemoteSetup *setup, GError **error);
@@ -35,12 +38,13 @@ XtCredential *xt_hdfs_fetch_credential(gpointer data, const XtHttpCaller *caller
 void xt_hdfs_identify(const XtHdfs *hdfs, XtHttpRequest *request, const XtCredential *credential);
 void xt_hdfs_cancel_token(XtHdfs *hdfs);
 
-/* Gets each entry of a page, by its name. */
+/* Gets each entry of a page, by its name. The size of a folder is the number of its entries, or -1. */
 typedef void (*XtHdfsEntryFunc)(const XtEntry *entry, gpointer data);
 /* One page of the folder @key. @last: (out) (transfer full) (optional): where the next starts, or NULL at the end. */
 gboolean xt_hdfs_list_page(const XtRemoteCall *call, const char *key, const char *after, XtHdfsEntryFunc func,
                            gpointer data, char **last, GError **error);
 gboolean xt_hdfs_is_temporary(const char *name);
 
+gboolean xt_hdfs_get(const XtRemoteCall *call, XtRemoteRange *range, GError **error);
 gboolean xt_hdfs_put(const XtRemoteCall *call, XtView bytes, XtWriteMode mode, GError **error);
 gboolean xt_hdfs_complete_upload(const XtRemoteCall *call, gpointer spool, XtWriteMode mode, GError **error);
