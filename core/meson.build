@@ -48,6 +48,7 @@ core_sources = files(
   'runtime/xt-request.c',
   'store/xt-checksums.c',
   'store/xt-copy.c',
+  'store/xt-disk-writer.c',
   'store/xt-fence.c',
   'store/xt-io.c',
   'store/xt-listing.c',

@@ -90,6 +90,9 @@ typedef enum {
 typedef struct XtOutput XtOutput;
 
 XT_API XtOutput *xt_output_new(XtJob *job, const char *location, XtWriteMode mode, GError **error);
+/* Before the first write, for a file that is not read again soon: on the local disk it then costs less, if it is large.
+ */
+XT_API void xt_output_bypass_cache(XtOutput *output);
 XT_API gboolean xt_output_write(XtOutput *output, XtView bytes, GError **error) XT_CHECKED;
 XT_API guint64 xt_output_size(const XtOutput *output);
 /* If the store's answer is lost, this looks at the file; XT_ERROR_OUTCOME_UNKNOWN means that even that did not tell. */

@@ -2,6 +2,7 @@
 #include "xt-compress.h"
 #include "xt-job-private.h"
 #include "xt-limits.h"
+#include "xt-local-store.h"
 #include "xt-location.h"
 
 #define OUTPUT_BUFFER_BYTES ((gsize)256 << 10)
@@ -268,6 +269,12 @@ XtOutput *xt_output_new(XtJob *job, const char *location, XtWriteMode mode, GErr
     output = g_new(XtOutput, 1);
     *output = (XtOutput){ job, g_strdup(location), mode, store.ops, handle };
     return output;
+}
+
+void xt_output_bypass_cache(XtOutput *output)
+{
+    if (output->ops == &xt_local_store_ops && output->size == 0)
+        xt_local_store_bypass_cache(output->handle);
 }
 
 static gboolean pass_on(XtOutput *output, XtView bytes, GError **error)

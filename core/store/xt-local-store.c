@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "xt-checksums.h"
+#include "xt-disk-writer.h"
 #include "xt-limits.h"
 #include "xt-random.h"
 
@@ -175,7 +176,7 @@ typedef struct {
     char *location, *folder;
     XtWriteMode mode;
     gboolean lacks_folder;
-    int fd;
+    XtDiskWriter file;
     /* NULL while the file has no name at all, so that a killed process leaves nothing behind. */
     char *temporary;
 } Output;
@@ -210,8 +211,9 @@ static void local_close_output(gpointer data)
 {
     Output *output = data;
 
-    if (output->fd >= 0)
-        close(output->fd);
+    xt_disk_writer_clear(&output->file);
+    if (output->file.fd >= 0)
+        close(output->file.fd);
     if (output->temporary)
         unlink(output->temporary);
     g_free(output->temporary);
@@ -225,8 +227,8 @@ static gpointer local_open_output(gpointer store, XtJob *job, const char *locati
     Output *output = g_new(Output, 1);
 
     *output = (Output){ .location = g_strdup(location), .folder = g_path_get_dirname(location), .mode = mode };
-    output->fd = open_unfinished(output, output->folder);
-    if (output->fd >= 0)
+    output->file.fd = open_unfinished(output, output->folder);
+    if (output->file.fd >= 0)
         return output;
     xt_fail(error, XT_ERROR_IO, "cannot create it: %s; make the folder writable, or choose another with --targetpath",
             g_strerror(errno));
@@ -234,26 +236,19 @@ static gpointer local_open_output(gpointer store, XtJob *job, const char *locati
     return NULL;
 }
 
+void xt_local_store_bypass_cache(gpointer output)
+{
+    ((Output *)output)->file.bypasses_cache = TRUE;
+}
+
 static gboolean local_write_output(gpointer data, XtView bytes, GError **error)
 {
-    Output *output = data;
-
-    for (gsize done = 0; done < bytes.len;) {
-        gssize put = write(output->fd, bytes.data + done, bytes.len - done);
-
-        if (put < 0 && errno != EINTR)
-            return fail_to_write(error, "write it");
-        done += (gsize)MAX(put, 0);
-    }
-    /* Starts the disk on a large file now, so that the final flush has little left to wait for. */
-    if (bytes.len >= (gsize)256 << 10)
-        sync_file_range(output->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-    return TRUE;
+    return xt_disk_writer_put(&((Output *)data)->file, bytes) || fail_to_write(error, "write it");
 }
 
 static int link_unnamed(const Output *output, const char *name)
 {
-    g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", output->fd);
+    g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", output->file.fd);
 
     return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
 }
@@ -281,7 +276,7 @@ static gboolean local_finish_output(gpointer data, GError **error)
 {
     Output *output = data;
 
-    if (fsync(output->fd) != 0)
+    if (!xt_disk_writer_finish(&output->file))
         return fail_to_write(error, "flush it");
     if (output->lacks_folder && !make_folders(output->folder))
         return fail_to_write(error, "make its folder");

@@ -105,8 +105,10 @@ static gboolean start_staging(XtHudiDecision *decision, Step *step, GError **err
     step->staged =
         g_strdup_printf(VERSION_FORMAT "-%s-%u" STAGED_SUFFIX, decision->version, decision->id, decision->steps->len);
     location = locate_staged(decision, step);
-    decision->staging = xt_output_new(decision->target->job, location, XT_WRITE_CREATE, error);
-    if (!decision->staging || !xt_output_write(decision->staging, inline_content(decision, step), error))
+    if (!(decision->staging = xt_output_new(decision->target->job, location, XT_WRITE_CREATE, error)))
+        return FALSE;
+    xt_output_bypass_cache(decision->staging);
+    if (!xt_output_write(decision->staging, inline_content(decision, step), error))
         return FALSE;
     decision->contents.len = (gsize)step->offset;
     step->size = 0;

@@ -158,6 +158,33 @@ static void test_a_lost_answer_is_looked_up(void **state)
     assert_error(error, XT_ERROR_CONFLICT, f->file);
 }
 
+/* The sizes end before, at and after the first chunk that is written directly. */
+static void test_a_file_that_bypasses_the_cache_is_whole(void **state)
+{
+    static const gsize sizes[] = { 0, 5, (16 << 20) + 1, 20 << 20, (25 << 20) + 511 };
+    const gsize most = sizes[G_N_ELEMENTS(sizes) - 1], piece = 300007;
+    const Fixture *f = *state;
+    g_autofree guint32 *words = g_new(guint32, most / 4 + 1);
+
+    for (guint32 i = 0; i <= most / 4; i++)
+        words[i] = i;
+    for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        const XtView want = xt_view(words, sizes[i]);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(XtOutput) output = xt_output_new(f->job, f->file, XT_WRITE_REPLACE, &error);
+        g_autoptr(GBytes) content = NULL;
+
+        assert_ok(output, error);
+        xt_output_bypass_cache(output);
+        for (gsize at = 0; at < want.len; at += piece)
+            assert_ok(xt_output_write(output, xt_view_slice(want, at, MIN(piece, want.len - at)), &error), error);
+        assert_ok(xt_output_finish(output, &error), error);
+        content = xt_io_read(f->job, f->file, &error);
+        assert_ok(content, error);
+        assert_true(xt_view_equal(xt_view_of_bytes(content), want));
+    }
+}
+
 #define STORE_TEST(func) cmocka_unit_test_setup_teardown(func, set_up, tear_down)
 
 int main(void)
@@ -170,6 +197,7 @@ int main(void)
         STORE_TEST(test_bad_reads_name_the_file),
         STORE_TEST(test_a_loop_of_links_ends),
         STORE_TEST(test_a_lost_answer_is_looked_up),
+        STORE_TEST(test_a_file_that_bypasses_the_cache_is_whole),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
