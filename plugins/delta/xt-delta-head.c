@@ -24,7 +24,21 @@ static JsonObject *read_object(XtJsonReader *json)
     return node ? json_node_dup_object(node) : NULL;
 }
 
-static gboolean parse_line(XtDeltaHead *head, XtView line, GError **error)
+static gboolean describe_one_table(JsonObject *a, JsonObject *b)
+{
+    static const char *const members[] = { "schemaString", "partitionColumns", "configuration" };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(members); i++) {
+        JsonNode *of_a = json_object_get_member(a, members[i]), *of_b = json_object_get_member(b, members[i]);
+
+        if (of_a && of_b ? !json_node_equal(of_a, of_b) : of_a != of_b)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* @gives_metadata: the head's metaData, if it has any, is from the same file. */
+static gboolean parse_line(XtDeltaHead *head, XtView line, gboolean gives_metadata, GError **error)
 {
     g_auto(XtJsonReader) json = { 0 };
     XtView key;
@@ -40,6 +54,10 @@ static gboolean parse_line(XtDeltaHead *head, XtView line, GError **error)
             head->protocol = read_object(&json);
         } else if (xt_view_is(key, "metaData") && !head->metadata) {
             head->metadata = read_object(&json);
+        } else if (xt_view_is(key, "metaData") && gives_metadata) {
+            g_autoptr(JsonObject) second = read_object(&json);
+
+            head->is_ambiguous |= second && !describe_one_table(head->metadata, second);
         } else if (xt_view_is(key, "commitInfo") && !head->info && xt_json_peek(&json) == XT_JSON_OBJECT) {
             head->info = read_object(&json);
         } else if (xt_view_is(key, "sidecar") && (sidecar = read_object(&json))) {
@@ -53,6 +71,7 @@ static gboolean parse_line(XtDeltaHead *head, XtView line, GError **error)
 
 static gboolean read_json(XtDeltaHead *head, XtJob *job, const XtDeltaFile *file, XtDeltaWanted wanted, GError **error)
 {
+    const gboolean gives_metadata = !head->metadata;
     gsize count = xt_delta_lines_chunk_count(file);
 
     /* Writers put these actions at the start or the end, so go from the first chunk to the last, and then backward. */
@@ -65,7 +84,7 @@ static gboolean read_json(XtDeltaHead *head, XtJob *job, const XtDeltaFile *file
         while (xt_delta_lines_next(&lines, &line)) {
             if (xt_view_has_prefix(line, "{\"add\":{") || xt_view_has_prefix(line, "{\"remove\":{"))
                 head->has_files = TRUE;
-            else if (!parse_line(head, line, error))
+            else if (!parse_line(head, line, gives_metadata, error))
                 return xt_delta_lines_blame(&lines, error);
         }
     }
@@ -90,7 +109,7 @@ static gboolean read_column(XtDeltaHead *head, const XtDeltaParquet *parquet, co
             xt_json_end_object(&json);
             if (!xt_delta_rows_check(rows, error))
                 return FALSE;
-            if (!parse_line(head, xt_buffer_view(&line), error)) {
+            if (!parse_line(head, xt_buffer_view(&line), FALSE, error)) {
                 g_prefix_error(error, "%s: ", parquet->location);
                 return FALSE;
             }
@@ -204,6 +223,7 @@ void xt_delta_head_inherit(XtDeltaHead *head, const XtDeltaHead *older)
     if (!head->metadata && older->metadata) {
         head->metadata = json_object_ref(older->metadata);
         head->origin = older->origin;
+        head->is_ambiguous = older->is_ambiguous;
     }
 }
 
@@ -218,5 +238,5 @@ void xt_delta_head_clear(XtDeltaHead *head)
     g_clear_pointer(&head->protocol, json_object_unref);
     g_clear_pointer(&head->metadata, json_object_unref);
     g_clear_pointer(&head->sidecars, g_ptr_array_unref);
-    head->has_files = FALSE;
+    head->has_files = head->is_ambiguous = FALSE;
 }

@@ -14,8 +14,9 @@ typedef enum {
 /* Start from zeros. Owns its members, each of which is NULL until it is found. */
 typedef struct {
     JsonObject *info, *protocol, *metadata;
-    const char *origin;  /* borrowed: the location of the file that @metadata is from */
-    GPtrArray *sidecars; /* of JsonObject */
+    const char *origin;    /* borrowed: the location of the file that @metadata is from */
+    gboolean is_ambiguous; /* that file has a second metaData, which differs */
+    GPtrArray *sidecars;   /* of JsonObject */
     gboolean has_files;
 } XtDeltaHead;
 

@@ -166,6 +166,11 @@ static XtDeltaTable *describe(const XtDeltaLog *log, const XtDeltaHead *head, GE
 
     if (!xt_delta_protocol_check_read(head->protocol, error))
         g_prefix_error(error, "%s: ", log->folder);
+    else if (head->is_ambiguous)
+        xt_fail(error, XT_ERROR_REFUSED,
+                "%s has a second, different metaData action, and engines disagree on which counts; set a table "
+                "property, which commits one, and sync with --mode full",
+                head->origin);
     else if (!(table = xt_delta_table_new(head->metadata, error)))
         g_prefix_error(error, "%s: ", head->origin);
     return table;

@@ -1,13 +1,15 @@
 """Delta tables that delta-rs wrote, as sources."""
 
+import copy
 from pathlib import Path
 
 import pytest
 from deltalake import DeltaTable
 
-from support.program import FAILED, Program
+from support.program import FAILED, REFUSED, Program
 from support.readers import iceberg_table, read, rows_of
 from support.tables import append_delta, sample
+from support.tamper import edit_delta_log
 
 
 def test_commits_keep_their_kind(sync: Program, tmp_path: Path) -> None:
@@ -52,3 +54,22 @@ def test_a_cut_checkpoint_is_an_error(sync: Program, tmp_path: Path) -> None:
     checkpoint.write_bytes(checkpoint.read_bytes()[:-100])
     (message,) = sync(table, "ICEBERG", status=FAILED).errors
     assert str(checkpoint) in message
+
+
+@pytest.mark.parametrize("differs", [False, True])
+def test_two_metadata_actions_in_a_commit_must_agree(sync, tmp_path, differs):
+    def add_second(actions):
+        second = copy.deepcopy(next(action for action in actions if "metaData" in action))
+        if differs:
+            second["metaData"]["schemaString"]["fields"].pop()
+        actions.append(second)
+
+    table = tmp_path / "t"
+    append_delta(table, sample(0, 4))
+    edit_delta_log(table, add_second)
+    if differs:
+        (message,) = sync(table, "ICEBERG", status=REFUSED).errors
+        assert f"{0:020}.json" in message and "second, different metaData" in message
+        DeltaTable(table).alter.set_table_properties({"delta.appendOnly": "false"})
+    sync(table, "ICEBERG", "--mode", "full")
+    assert read("ICEBERG", table) == read("DELTA", table)
