@@ -239,3 +239,11 @@ static pthread_mutex_t quark_lock = PTHREAD_MUTEX_INITIALIZER, error_text_lock =
 UNDER_LOCK(quark_lock, const gchar *, g_intern_string, const gchar *, string)
 UNDER_LOCK(quark_lock, GQuark, g_quark_from_string, const gchar *, string)
 UNDER_LOCK(error_text_lock, const gchar *, g_strerror, gint, errnum)
+
+/* ---- Locks that GLib allocates at their first use, and hands to other threads with an atomic of its own ---- */
+
+/* Each GError takes such a lock. Here it is made before there is a second thread. */
+__attribute__((constructor)) static void make_error_lock(void)
+{
+    g_error_free(g_error_new_literal(G_FILE_ERROR, G_FILE_ERROR_FAILED, "unused"));
+}
