@@ -16,35 +16,57 @@ static gsize after_newline(XtView text, gsize from)
     return newline ? (gsize)(newline - text.data) + 1 : 0;
 }
 
+/* Moves *reach past the next newline, or to the file's end. Holds little, since the line may be past the limit. */
+static gboolean find_line_end(XtInput *input, const XtDeltaFile *file, gint64 *reach, GError **error)
+{
+    const gint64 limit = *reach + (gint64)XT_MAX_BLOCK_BYTES;
+
+    for (gsize after = 0; !after && *reach < file->size;) {
+        const gsize len = (gsize)MIN(XT_DELTA_CHUNK_BYTES, file->size - *reach);
+        g_autoptr(GBytes) piece = NULL;
+
+        if (*reach >= limit)
+            return xt_fail(error, XT_ERROR_CORRUPT, "%s: a line " XT_PAST_BLOCK, file->location);
+        if (!(piece = xt_input_read(input, (guint64)*reach, len, error)))
+            return FALSE;
+        after = after_newline(xt_view_of_bytes(piece), 0);
+        *reach += (gint64)(after ? after : len);
+    }
+    return TRUE;
+}
+
+static gboolean read_up_to(XtDeltaLines *lines, XtInput *input, gint64 reach, GError **error)
+{
+    g_clear_pointer(&lines->bytes, g_bytes_unref);
+    lines->bytes = xt_input_read(input, (guint64)lines->offset, (gsize)(reach - lines->offset), error);
+    return lines->bytes != NULL;
+}
+
 gboolean xt_delta_lines_read(XtDeltaLines *lines, XtJob *job, const XtDeltaFile *file, gsize chunk, GError **error)
 {
     gint64 start = (gint64)chunk * XT_DELTA_CHUNK_BYTES, stop = MIN(start + XT_DELTA_CHUNK_BYTES, file->size);
+    gint64 reach = MIN(stop + OVERHANG_BYTES, file->size);
     g_autoptr(XtInput) input = NULL;
+    XtView text;
+    gsize own;
 
     xt_delta_lines_clear(lines);
     *lines = (XtDeltaLines){ .file = file, .offset = MAX(start - 1, 0) };
     if (file->size <= 0)
         return xt_fail(error, XT_ERROR_CORRUPT, "%s is empty; restore the file", file->location);
-    if (!(input = xt_input_open(job, file->location, file->size, error)) || !xt_input_verify(input, error))
+    if (!(input = xt_input_open(job, file->location, file->size, error)) || !xt_input_verify(input, error) ||
+        !read_up_to(lines, input, reach, error))
         return FALSE;
-    for (gint64 overhang = OVERHANG_BYTES; overhang <= (gint64)XT_MAX_BLOCK_BYTES; overhang *= 8) {
-        gint64 reach = MIN(stop + overhang, file->size);
-        gsize own = (gsize)(stop - lines->offset);
-        XtView text;
-
-        g_clear_pointer(&lines->bytes, g_bytes_unref);
-        if (!(lines->bytes = xt_input_read(input, (guint64)lines->offset, (gsize)(reach - lines->offset), error)))
-            return FALSE;
-        text = xt_view_of_bytes(lines->bytes);
-        if (chunk > 0 && !(lines->next = after_newline(xt_view_slice(text, 0, own - 1), 0)))
-            return TRUE;
-        lines->end = after_newline(text, own - 1);
-        if (lines->end == 0 && reach == file->size)
-            lines->end = text.len;
-        if (lines->end)
-            return TRUE;
-    }
-    return xt_fail(error, XT_ERROR_CORRUPT, "%s: a line " XT_PAST_BLOCK, file->location);
+    text = xt_view_of_bytes(lines->bytes);
+    own = (gsize)(stop - lines->offset);
+    if (chunk > 0 && !(lines->next = after_newline(xt_view_slice(text, 0, own - 1), 0)))
+        return TRUE;
+    if ((lines->end = after_newline(text, own - 1)))
+        return TRUE;
+    if (reach < file->size && (!find_line_end(input, file, &reach, error) || !read_up_to(lines, input, reach, error)))
+        return FALSE;
+    lines->end = (gsize)(reach - lines->offset);
+    return TRUE;
 }
 
 gboolean xt_delta_lines_next(XtDeltaLines *lines, XtView *line)

@@ -12,6 +12,16 @@ from support.tables import append_delta, sample
 from support.tamper import edit_delta_log
 
 
+def test_a_long_last_line_needs_no_newline(sync: Program, tmp_path: Path) -> None:
+    table = tmp_path / "t"
+    append_delta(table, sample(0, 4))
+    commit = table / "_delta_log" / f"{0:020}.json"
+    *others, add = sorted(commit.read_text().splitlines(), key=lambda line: line.startswith('{"add"'))
+    commit.write_text("\n".join([*others, add[:-1] + " " * 2_000_000 + "}"]))
+    sync(table, "ICEBERG")
+    assert read("ICEBERG", table) == rows_of(sample(0, 4))
+
+
 def test_commits_keep_their_kind(sync: Program, tmp_path: Path) -> None:
     table = tmp_path / "t"
     append_delta(table, sample(0, 4), ["city"])

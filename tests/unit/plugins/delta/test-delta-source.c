@@ -168,6 +168,9 @@ static const ChunkCase chunk_cases[] = {
     { "a line starts just before a chunk", XT_DELTA_CHUNK_BYTES - 1 },
     { "a line starts with a chunk", XT_DELTA_CHUNK_BYTES },
     { "a line starts just inside a chunk", XT_DELTA_CHUNK_BYTES + 1 },
+    { "a line ends with the first read", XT_DELTA_CHUNK_BYTES + 8192 },
+    { "a line ends just after the first read", XT_DELTA_CHUNK_BYTES + 8193 },
+    { "a line ends with the second read", 2 * XT_DELTA_CHUNK_BYTES + 8192 },
     { "a line covers a chunk", XT_DELTA_CHUNK_BYTES * 5 / 2 },
 };
 
