@@ -19,15 +19,16 @@ static GBytes *give_kept(gpointer tail, guint64 offset, gsize len, GError **erro
     return g_bytes_ref(tail);
 }
 
-static XtParquetFooter *parse(XtJob *job, XtFooter *footer, GError **error)
+typedef XtParquetFooter *(*Decode)(const XtParquetInput *input, GError **error);
+
+static XtParquetFooter *parse(XtJob *job, XtFooter *footer, Decode decode, GError **error)
 {
     const guint64 size = footer->reader.size;
     const gboolean is_remote = footer->input && !xt_location_is_local(xt_view_of(footer->location));
     g_autoptr(GBytes) tail = is_remote ? xt_footer_cache_find(xt_job_footers(job), footer->location, size) : NULL;
 
     footer->was_fetched = is_remote && !tail;
-    return xt_parquet_footer_read(
-        tail ? &(XtParquetInput){ size, give_kept, tail, g_bytes_get_size(tail) } : &footer->reader, error);
+    return decode(tail ? &(XtParquetInput){ size, give_kept, tail, g_bytes_get_size(tail) } : &footer->reader, error);
 }
 
 void xt_footer_keep(XtJob *job, const XtFooter *footer)
@@ -40,7 +41,7 @@ void xt_footer_keep(XtJob *job, const XtFooter *footer)
                             xt_view_slice(read, read.len - len, len));
 }
 
-XtFooter *xt_footer_open(XtJob *job, const XtFile *file, GError **error)
+static XtFooter *open_footer(XtJob *job, const XtFile *file, Decode decode, GError **error)
 {
     g_autoptr(XtFooter) footer = g_new0(XtFooter, 1);
 
@@ -53,16 +54,21 @@ XtFooter *xt_footer_open(XtJob *job, const XtFile *file, GError **error)
     } else {
         return NULL;
     }
-    if ((footer->parquet = parse(job, footer, error)))
+    if ((footer->parquet = parse(job, footer, decode, error)))
         return g_steal_pointer(&footer);
     xt_footer_blame(footer, error);
     return NULL;
 }
 
+XtFooter *xt_footer_open(XtJob *job, const XtFile *file, GError **error)
+{
+    return open_footer(job, file, xt_parquet_footer_read, error);
+}
+
 XtFooter *xt_footer_read(XtJob *job, const char *location, gint64 size, GError **error)
 {
     const XtFile file = { .path = xt_view_of(location), .size = size };
-    XtFooter *footer = xt_footer_open(job, &file, error);
+    XtFooter *footer = open_footer(job, &file, xt_parquet_footer_read_schema, error);
 
     if (footer) {
         xt_footer_keep(job, footer);

@@ -121,6 +121,9 @@ static gboolean read_footer(gsize index, gpointer data, GError **error)
     if (!footer) {
         if (can_do_without(inspection, file, reading->for_statistics, failure))
             return TRUE;
+        if (xt_error_is(failure, XT_ERROR_CORRUPT) && !strstr(failure->message, "; restore the file"))
+            return xt_fail(error, XT_ERROR_CORRUPT, "%s; restore the file, or take it out of the source",
+                           failure->message);
         g_propagate_error(error, g_steal_pointer(&failure));
         return FALSE;
     }

@@ -6,7 +6,7 @@
 
 typedef struct XtFooter XtFooter;
 
-/* @size: as for xt_input_open(). Errors name the file. */
+/* Decodes only the schema. @size: as for xt_input_open(). Errors name the file. */
 XT_API XtFooter *xt_footer_read(XtJob *job, const char *location, gint64 size, GError **error);
 XT_API void xt_footer_free(XtFooter *footer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XtFooter, xt_footer_free)

@@ -19,6 +19,7 @@ typedef struct {
     gsize n_orders;
     gsize n_entries; /* so far, against XT_MAX_FOOTER_ENTRIES */
     gboolean has_row_groups;
+    gboolean stops_after_schema;
 } Parser;
 
 /* Starts a list of structs that are kept. Returns: their number, or 0 after a failure. */
@@ -197,6 +198,8 @@ static void decode_file_metadata(Parser *parser)
         case XT_THRIFT_KEY(2, LIST):
             xt_parquet_schema_decode(reader, &footer->schema);
             footer->schema_bytes = xt_view(reader->cursor.data + start, reader->cursor.pos - start);
+            if (parser->stops_after_schema)
+                return;
             break;
         case XT_THRIFT_KEY(4, LIST):
             decode_row_groups(parser);
@@ -302,12 +305,13 @@ static gboolean fetch_tail(XtParquetFooter *footer, const XtParquetInput *input,
     return footer->bytes != NULL;
 }
 
-XtParquetFooter *xt_parquet_footer_read(const XtParquetInput *input, GError **error)
+static XtParquetFooter *read_footer(const XtParquetInput *input, gboolean stops_after_schema, GError **error)
 {
     g_autoptr(XtParquetFooter) footer = g_new0(XtParquetFooter, 1);
     Parser parser = { .footer = footer, .arena = &footer->schema.arena, .file_size = input->size };
     XtView tail;
 
+    parser.stops_after_schema = stops_after_schema;
     if (!fetch_tail(footer, input, error))
         return NULL;
     tail = xt_view_of_bytes(footer->bytes);
@@ -317,6 +321,16 @@ XtParquetFooter *xt_parquet_footer_read(const XtParquetInput *input, GError **er
     if (!xt_thrift_check(&parser.reader, "the Parquet footer", error) || !vet_row_groups(&parser, error))
         return NULL;
     return g_steal_pointer(&footer);
+}
+
+XtParquetFooter *xt_parquet_footer_read(const XtParquetInput *input, GError **error)
+{
+    return read_footer(input, FALSE, error);
+}
+
+XtParquetFooter *xt_parquet_footer_read_schema(const XtParquetInput *input, GError **error)
+{
+    return read_footer(input, TRUE, error);
 }
 
 gboolean xt_parquet_footer_lookup(const XtParquetFooter *footer, const char *key, XtView *value)

@@ -72,6 +72,8 @@ typedef struct {
  * Returns: (transfer full): NULL with XT_ERROR_CORRUPT if the file is not Parquet, cut short or damaged,
  *   XT_ERROR_REFUSED if the footer is encrypted, or the error of the read. */
 XtParquetFooter *xt_parquet_footer_read(const XtParquetInput *input, GError **error);
+/* The same, but what follows the schema is neither decoded nor checked. Use only the schema and tail_length. */
+XtParquetFooter *xt_parquet_footer_read_schema(const XtParquetInput *input, GError **error);
 /* Returns: whether the key-value metadata holds @key. */
 gboolean xt_parquet_footer_lookup(const XtParquetFooter *footer, const char *key, XtView *value);
 void xt_parquet_footer_free(XtParquetFooter *footer);

@@ -190,6 +190,19 @@ def test_a_bad_file_is_named_and_nothing_is_committed(sync: Program, folder: Pat
     assert fingerprint(folder) == before
 
 
+@pytest.mark.parametrize("target", ["DELTA", "ICEBERG", "HUDI"])
+def test_a_footer_that_is_damaged_after_its_schema(sync: Program, folder: Path, target: str) -> None:
+    write(folder, "a.parquet", {"id": [1]})
+    sync(folder, target)
+    bad = write(folder, "b.parquet", {"id": [2]})
+    whole = bad.read_bytes()
+    bad.write_bytes(whole[:-9] + b"\xff" + whole[-8:])
+    before = fingerprint(folder)
+    message = sync(folder, target, status=FAILED).stderr
+    assert f"{bad}: the Parquet footer is damaged" in message and "restore the file" in message
+    assert fingerprint(folder) == before
+
+
 def test_an_empty_listing_needs_consent(sync: Program, folder: Path) -> None:
     write(folder, "k=1/a.parquet", {"id": [1]})
     sync(folder, BOTH)

@@ -120,6 +120,21 @@ static void test_schema_bytes_identify_the_schema(void **state)
         xt_parquet_footer_free(footers[i]);
 }
 
+static void test_schema_alone(void **state)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) file = read_fixture("delta-v1");
+    XtParquetInput input = xt_parquet_input_of_bytes(file);
+    g_autoptr(XtParquetFooter) whole = footer_of(file);
+    g_autoptr(XtParquetFooter) start = xt_parquet_footer_read_schema(&input, &error);
+
+    assert_ok(start, error);
+    assert_true(xt_view_equal(start->schema_bytes, whole->schema_bytes));
+    assert_int_equal(start->schema.n_leaves, whole->schema.n_leaves);
+    assert_int_equal(start->tail_length, whole->tail_length);
+    assert_int_equal(start->n_row_groups, 0);
+}
+
 static void test_second_read_only_if_needed(void **state)
 {
     g_autoptr(GBytes) file = read_fixture("delta-v1");
@@ -158,6 +173,7 @@ int main(void)
         cmocka_unit_test(test_key_values),
         cmocka_unit_test(test_content),
         cmocka_unit_test(test_schema_bytes_identify_the_schema),
+        cmocka_unit_test(test_schema_alone),
         cmocka_unit_test(test_second_read_only_if_needed),
         cmocka_unit_test(test_file_shorter_than_its_stated_size),
     };
