@@ -1,12 +1,14 @@
 """Times xt-sync, and the native engines that it is compared with."""
 
 import json
+import multiprocessing
 import os
 import resource
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -138,12 +140,21 @@ def _footers(table: Path) -> object:
 YARDSTICKS = {"DELTA": _delta_files, "ICEBERG": _iceberg_files, "HUDI": _footers, "PARQUET": _footers}
 
 
-def time_yardstick(table: Table) -> float:
-    """Seconds that a native engine, already started and on all cores, takes to read the metadata: the best of two."""
+def _time_first_read(table_format: str, path: Path) -> float:
     duckdb_connection().execute(f"SET threads = {len(os.sched_getaffinity(0))}")
+    duckdb_connection().execute("SELECT ?", [""]).fetchall()  # the first parameter makes it import modules
+    start = time.perf_counter()
+    YARDSTICKS[table_format](path)
+    return time.perf_counter() - start
+
+
+def time_yardstick(table: Table) -> float:
+    """Seconds that a native engine, already started and on all cores, takes to read the metadata: the best of two.
+
+    Each is in a new process, as a sync is. A second read in one process can take half the time.
+    """
     times = []
     for _ in range(2):
-        start = time.perf_counter()
-        YARDSTICKS[table.format](table.path)
-        times.append(time.perf_counter() - start)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            times.append(process.submit(_time_first_read, table.format, table.path).result())
     return min(times)
