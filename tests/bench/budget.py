@@ -15,7 +15,7 @@ BUDGETS = {
     ("DELTA", "ICEBERG"): (113_000, 55),
     ("ICEBERG", "DELTA"): (82_000, 60),
     ("HUDI", "ICEBERG,DELTA"): (178_000, 72),
-    ("PARQUET", "DELTA"): (184_000, 62),
+    ("PARQUET", "DELTA"): (145_000, 62),
     ("DELTA", "HUDI"): (254_000, 80),
 }
 
