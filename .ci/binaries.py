@@ -19,6 +19,11 @@ HARDENING = {
     "a stack that is not executable": r"GNU_STACK.* RW ",
     "the stack protector": r"__stack_chk_fail",
 }
+# GLib 2.74 takes the errno of a contended lock for an error of theirs, if two threads make the first call at once.
+RACY_IMPORTS = {
+    "g_ascii_string_to_signed": "xt_number_parse_between",
+    "g_ascii_string_to_unsigned": "xt_number_parse_unsigned",
+}
 
 
 def output_of(*command: object) -> str:
@@ -64,6 +69,11 @@ def program_faults(program: Path) -> Iterator[str]:
             yield f"{program} exports {name}, which would replace the library's"
 
 
+def import_faults(binary: Path) -> Iterator[str]:
+    for name in sorted(symbols(binary, "undefined") & RACY_IMPORTS.keys()):
+        yield f"{binary} calls {name}, which can reject a valid number under threads; use {RACY_IMPORTS[name]}"
+
+
 def hardening_faults(binary: Path) -> Iterator[str]:
     description = output_of("readelf", "--wide", "--headers", "--dynamic", "--dyn-syms", binary)
     return (f"{binary} lacks {what}" for what, sign in HARDENING.items() if not re.search(sign, description))
@@ -81,8 +91,10 @@ def faults(build: Path, hardened: bool) -> Iterator[str]:
         yield from plugin_faults(plugin)
     for program in programs:
         yield from program_faults(program)
-    for binary in [library, *plugins, *programs] if hardened else []:
-        yield from hardening_faults(binary)
+    for binary in [library, *plugins, *programs]:
+        yield from import_faults(binary)
+        if hardened:
+            yield from hardening_faults(binary)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 #include <arpa/inet.h>
 
+#include "xt-number.h"
+
 #define MIN_TOKEN_BYTES 16
 #define MAX_TOKEN_BYTES 4096
 #define TOKEN_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-._~+/="
@@ -38,7 +40,7 @@ static gboolean read_number(const XtSettings *flags, const Number *number, GErro
     const char *text = flags->values[number->id];
     guint64 value = number->fallback;
 
-    if (text && !g_ascii_string_to_unsigned(text, 10, number->least, number->most, &value, NULL))
+    if (text && !xt_number_parse_unsigned(xt_view_of(text), 10, number->least, number->most, &value))
         return xt_fail(error, XT_ERROR_USAGE, "--%s: '%s' is not a whole number from %u to %u",
                        xt_options[number->id].flag, text, number->least, number->most);
     *number->value = (guint)value;

@@ -1,6 +1,7 @@
 #include "xt-describe.h"
 
 #include "xt-location.h"
+#include "xt-number.h"
 #include "xt-properties.h"
 
 /* Of a column's comment, in Hive's database and in Glue. */
@@ -11,7 +12,7 @@ gboolean xt_catalog_read_count(const XtCatalog *catalog, const char *key, gint64
 {
     const char *text = xt_properties_find(catalog->properties, key, NULL);
 
-    return !text || g_ascii_string_to_signed(text, 10, 1, MAX_COUNT, count, NULL) ||
+    return !text || xt_number_parse_between(xt_view_of(text), 1, MAX_COUNT, count) ||
            xt_fail(error, XT_ERROR_USAGE, "the catalog option %s must be a whole number from 1 to %d", key, MAX_COUNT);
 }
 

@@ -1,6 +1,7 @@
 #include "xt-request.h"
 
 #include "xt-link.h"
+#include "xt-number.h"
 #include "xt-properties.h"
 #include "xt-readers.h"
 
@@ -182,7 +183,7 @@ static char *as_number(const char *value, const char *choices, GError **error)
 {
     guint64 number;
 
-    if (g_ascii_string_to_unsigned(value, 10, g_ascii_strtoull(choices, NULL, 10), LARGEST_NUMBER, &number, NULL))
+    if (xt_number_parse_unsigned(xt_view_of(value), 10, g_ascii_strtoull(choices, NULL, 10), LARGEST_NUMBER, &number))
         return g_strdup_printf("%" G_GUINT64_FORMAT, number);
     xt_fail(error, XT_ERROR_USAGE, "\"%s\" is not a whole number from %s to %d", value, choices, LARGEST_NUMBER);
     return NULL;

@@ -2,6 +2,7 @@
 
 #include "xt-calendar.h"
 #include "xt-json-tree.h"
+#include "xt-number.h"
 
 #define HEX_64 "%016" G_GINT64_MODIFIER "x"
 
@@ -55,7 +56,7 @@ static XtState *read_state(JsonObject *object)
         const char *text = xt_json_string_at(layouts, i, NULL);
         guint64 key;
 
-        if (!text || !g_ascii_string_to_unsigned(text, 16, 0, G_MAXUINT64, &key, NULL))
+        if (!text || !xt_number_parse_unsigned(xt_view_of(text), 16, 0, G_MAXUINT64, &key))
             return NULL;
         g_array_append_val(state->layouts, key);
     }

@@ -3,6 +3,7 @@
 
 #include "xt-escape.h"
 #include "xt-http-private.h"
+#include "xt-number.h"
 #include "xt-properties.h"
 
 #define MAX_TIMEOUT_MS (24 * 3600 * 1000)
@@ -14,7 +15,7 @@ static gboolean read_count(GHashTable *properties, const char *key, guint least,
 
     if (!text)
         return TRUE;
-    if (!g_ascii_string_to_unsigned(text, 10, least, 1024, &value, NULL))
+    if (!xt_number_parse_unsigned(xt_view_of(text), 10, least, 1024, &value))
         return xt_fail(error, XT_ERROR_USAGE, "the option %s must be a whole number from %u to 1024", key, least);
     *out = (guint)value;
     return TRUE;

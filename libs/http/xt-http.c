@@ -1,6 +1,7 @@
 /* Signing, redirects and retries, around single transfers. */
 #include "xt-http-private.h"
 
+#include "xt-number.h"
 #include "xt-random.h"
 
 #define MAX_REDIRECTS 5
@@ -35,7 +36,7 @@ static gint64 retry_after_us(const XtHttpReply *reply)
     const char *text = xt_http_reply_header(reply, "retry-after");
     gint64 seconds = 0;
 
-    if (text && !g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, &seconds, NULL))
+    if (text && !xt_number_parse_between(xt_view_of(text), 0, G_MAXINT64, &seconds))
         seconds = xt_http_parse_date(text) - g_get_real_time() / G_USEC_PER_SEC;
     return CLAMP(seconds, 0, MAX_RETRY_AFTER_SECONDS) * G_USEC_PER_SEC;
 }

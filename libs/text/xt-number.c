@@ -76,6 +76,32 @@ gboolean xt_number_parse_int64(XtView text, gint64 *out)
     return TRUE;
 }
 
+gboolean xt_number_parse_between(XtView text, gint64 least, gint64 most, gint64 *out)
+{
+    gint64 value;
+
+    if (!xt_number_parse_int64(text, &value) || value < least || value > most)
+        return FALSE;
+    *out = value;
+    return TRUE;
+}
+
+gboolean xt_number_parse_unsigned(XtView text, guint base, guint64 least, guint64 most, guint64 *out)
+{
+    guint64 value = 0;
+
+    for (gsize i = 0; i < text.len; i++) {
+        guint digit = (guint)g_ascii_xdigit_value(text.text[i]);
+
+        if (digit >= base || !g_uint64_checked_mul(&value, value, base) || !g_uint64_checked_add(&value, value, digit))
+            return FALSE;
+    }
+    if (text.len == 0 || value < least || value > most)
+        return FALSE;
+    *out = value;
+    return TRUE;
+}
+
 /* Puts the point after @whole of the digits, with at least one digit on either side. */
 static void put_with_point(XtBuffer *out, XtView digits, gint64 whole)
 {

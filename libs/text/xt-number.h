@@ -14,6 +14,9 @@ void xt_number_put_float(XtBuffer *out, float value);
 
 /* An optional sign, then digits. Returns: FALSE for anything else, and on overflow. */
 XT_CHECKED gboolean xt_number_parse_int64(XtView text, gint64 *out);
+XT_CHECKED gboolean xt_number_parse_between(XtView text, gint64 least, gint64 most, gint64 *out);
+/* Digits alone, in a @base of at most 16. */
+XT_CHECKED gboolean xt_number_parse_unsigned(XtView text, guint base, guint64 least, guint64 most, guint64 *out);
 
 /* An optional sign, digits with an optional point, and an optional exponent; or "NaN", "Inf" or "Infinity" in any
  * case. Correctly rounded. Returns: FALSE for anything else, and for digits that would round to infinity. */

@@ -25,10 +25,10 @@ gboolean xt_paimon_token_parse(const char *text, XtPaimonToken *token)
     g_auto(GStrv) parts = g_strsplit(text, ":", -1);
 
     return g_strv_length(parts) == 4 &&
-           g_ascii_string_to_signed(parts[0], 10, 0, G_MAXINT64 - 1, &token->snapshot_id, NULL) &&
-           g_ascii_string_to_unsigned(parts[1], 16, 0, G_MAXUINT64, &token->snapshot_fingerprint, NULL) &&
-           g_ascii_string_to_signed(parts[2], 10, 0, G_MAXINT64, &token->schema_id, NULL) &&
-           g_ascii_string_to_unsigned(parts[3], 16, 0, G_MAXUINT64, &token->schema_fingerprint, NULL);
+           xt_number_parse_between(xt_view_of(parts[0]), 0, G_MAXINT64 - 1, &token->snapshot_id) &&
+           xt_number_parse_unsigned(xt_view_of(parts[1]), 16, 0, G_MAXUINT64, &token->snapshot_fingerprint) &&
+           xt_number_parse_between(xt_view_of(parts[2]), 0, G_MAXINT64, &token->schema_id) &&
+           xt_number_parse_unsigned(xt_view_of(parts[3]), 16, 0, G_MAXUINT64, &token->schema_fingerprint);
 }
 
 static int compare_ids(gconstpointer a, gconstpointer b)
@@ -52,7 +52,7 @@ static GArray *list_ids(XtJob *job, const char *root, const char *kind, GError *
         gint64 id;
 
         if (!listing->entries[i].is_folder && g_str_has_prefix(name, kind) && name[len] == '-' &&
-            g_ascii_string_to_signed(name + len + 1, 10, 0, G_MAXINT64 - 1, &id, NULL))
+            xt_number_parse_between(xt_view_of(name + len + 1), 0, G_MAXINT64 - 1, &id))
             g_array_append_val(ids, id);
     }
     g_array_sort(ids, compare_ids);

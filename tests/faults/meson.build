@@ -1,1 +1,1 @@
-faulty_sync = executable('xt-faulty-sync', 'xt-faulty-store.c', 'xt-faulty-sync.c', dependencies: core_dep)
+faulty_sync = executable('xt-faulty-sync', 'xt-faulty-store.c', 'xt-faulty-sync.c', dependencies: [core_dep, text_dep])

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "xt-faulty-store.h"
+#include "xt-number.h"
 
 #define FIXED_ARGUMENTS 4
 #define USAGE_STATUS 2
@@ -20,8 +21,8 @@ static gboolean parse_arguments(int argc, char **argv, XtFaultyStore *store, XtR
         fault++;
     if (argc < FIXED_ARGUMENTS || argc % 2 != 0 || fault == G_N_ELEMENTS(faults))
         return xt_fail(error, XT_ERROR_USAGE, "wrong arguments");
-    if (!g_ascii_string_to_unsigned(argv[3], 10, 1, G_MAXUINT, &at, error))
-        return FALSE;
+    if (!xt_number_parse_unsigned(xt_view_of(argv[3]), 10, 1, G_MAXUINT, &at))
+        return xt_fail(error, XT_ERROR_USAGE, "%s is not the number of a call", argv[3]);
     *store = (XtFaultyStore){ .fault = fault, .at = (guint)at, .for_good = strcmp(argv[2], "for-good") == 0 };
     for (int i = FIXED_ARGUMENTS; i < argc; i += 2)
         if (!xt_request_set(request, argv[i], argv[i + 1], error))

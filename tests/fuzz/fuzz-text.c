@@ -34,9 +34,13 @@ static void check_against_libc(XtView text)
 {
     g_autofree char *copy = xt_view_dup(text);
     gint64 integer, whole;
+    guint64 natural;
     double real;
     float single;
 
+    for (guint base = 8; base <= 16; base += 2)
+        if (xt_number_parse_unsigned(text, base, 0, G_MAXUINT64, &natural))
+            require(natural == strtoull(copy, NULL, (int)base));
     if (xt_number_parse_int64(text, &integer)) {
         require(integer == strtoll(copy, NULL, 10));
         require(xt_decimal_parse_whole(text, &whole) && whole == integer);

@@ -52,6 +52,11 @@ def test_each_wrong_dependency_is_named(tmp_path):
         ("core/libxtkit.so", "void xt_secret(void) {}", ["exports xt_secret", "lacks xt_sync"]),
         ("plugins/libxt-odd.so", "int xt_plugin, helper;", ["not just xt_plugin", "lacks immediate binding"]),
         ("cli/xt-odd", "void xt_io_read(void); void xt_mine(void) { xt_io_read(); }", ["uses xt_io_read", "xt_mine"]),
+        (
+            "plugins/libxt-racy.so",
+            "void g_ascii_string_to_unsigned(void); void xt_plugin(void) { g_ascii_string_to_unsigned(); }",
+            ["use xt_number_parse_unsigned"],
+        ),
     ],
 )
 def test_each_wrong_binary_is_named(build, tmp_path, binary, code, complaints):

@@ -1,5 +1,6 @@
 /* Whole files and ranges. An input keeps the end of its file, where footers and indexes are. From its second
  * request on it also reads ahead, since small columns lie side by side. */
+#include "xt-number.h"
 #include "xt-remote-private.h"
 
 #define TAIL_BYTES ((gsize)64 << 10)
@@ -17,8 +18,8 @@ static gboolean parse_content_range(const char *text, gint64 *first, gint64 *siz
 {
     g_auto(GStrv) words = g_strsplit_set(text ? text : "", " -/", 5);
 
-    return g_strv_length(words) == 4 && g_ascii_string_to_signed(words[1], 10, 0, G_MAXINT64, first, NULL) &&
-           g_ascii_string_to_signed(words[3], 10, 0, G_MAXINT64, size, NULL);
+    return g_strv_length(words) == 4 && xt_number_parse_between(xt_view_of(words[1]), 0, G_MAXINT64, first) &&
+           xt_number_parse_between(xt_view_of(words[3]), 0, G_MAXINT64, size);
 }
 
 gboolean xt_remote_get_range(const XtRemoteCall *call, XtHttpRequest *request, XtRemoteRange *range, GError **error)

@@ -1,6 +1,7 @@
 /* Simple and resumable uploads. A resumable one states its checksum at the start, so that whatever happens to its
  * requests, the server publishes the right bytes or none. That takes the whole file, which is why it is spooled. */
 #include "xt-gcs.h"
+#include "xt-number.h"
 
 #define RESUME_INCOMPLETE 308
 
@@ -66,7 +67,7 @@ static gsize bytes_stored(const XtHttpReply *reply, gsize size)
     guint64 last;
 
     return range && g_str_has_prefix(range, "bytes=0-") &&
-                   g_ascii_string_to_unsigned(range + strlen("bytes=0-"), 10, 0, size - 1, &last, NULL)
+                   xt_number_parse_unsigned(xt_view_of(range + strlen("bytes=0-")), 10, 0, size - 1, &last)
                ? last + 1
                : 0;
 }

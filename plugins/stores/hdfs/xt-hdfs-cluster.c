@@ -1,6 +1,7 @@
 /* Leads requests to the active namenode. */
 #include "xt-hdfs-site.h"
 #include "xt-hdfs.h"
+#include "xt-number.h"
 #include "xt-remote-settings.h"
 
 /* Well within the time that the default retries take. */
@@ -97,10 +98,10 @@ void xt_hdfs_close(gpointer service)
 
 static gboolean read_permission(XtHdfs *hdfs, GError **error)
 {
+    const char *text = either(xt_properties_find(hdfs->site, "fs.permissions.umask-mode", NULL), "022");
     guint64 mask;
 
-    if (!g_ascii_string_to_unsigned(either(xt_properties_find(hdfs->site, "fs.permissions.umask-mode", NULL), "022"), 8,
-                                    0, 0777, &mask, NULL))
+    if (!xt_number_parse_unsigned(xt_view_of(text), 8, 0, 0777, &mask))
         return xt_fail(error, XT_ERROR_USAGE, "give fs.permissions.umask-mode in octal, such as 022");
     g_snprintf(hdfs->permission, sizeof hdfs->permission, "%o", 0666 & ~(guint)mask);
     return TRUE;

@@ -28,6 +28,34 @@ static const TextCase integers[] = {
     { "fraction", "1.0", NULL },
 };
 
+typedef struct {
+    const char *name, *text;
+    guint base;
+    guint64 least, most;
+    guint64 want;
+} UnsignedCase;
+
+#define UNTOUCHED 12345
+
+static const UnsignedCase unsigneds[] = {
+    { "zero", "0", 10, 0, 9, 0 },
+    { "octal", "022", 8, 0, 0777, 18 },
+    { "hexadecimal in both cases", "00fF", 16, 0, G_MAXUINT64, 255 },
+    { "largest hexadecimal", "ffffffffffffffff", 16, 0, G_MAXUINT64, G_MAXUINT64 },
+    { "largest decimal", "18446744073709551615", 10, 0, G_MAXUINT64, G_MAXUINT64 },
+    { "on both bounds", "7", 10, 7, 7, 7 },
+    { "below the least", "6", 10, 7, 9, UNTOUCHED },
+    { "above the most", "10", 10, 7, 9, UNTOUCHED },
+    { "overflow in the last addition", "18446744073709551616", 10, 0, G_MAXUINT64, UNTOUCHED },
+    { "overflow in a multiplication", "10000000000000000", 16, 0, G_MAXUINT64, UNTOUCHED },
+    { "digit of a higher base", "8", 8, 0, 9, UNTOUCHED },
+    { "no digits", "", 10, 0, 9, UNTOUCHED },
+    { "signed", "+1", 10, 0, 9, UNTOUCHED },
+    { "prefix", "0x1", 16, 0, G_MAXUINT64, UNTOUCHED },
+    { "space after", "1 ", 10, 0, G_MAXUINT64, UNTOUCHED },
+    { "not ASCII", "1\xff", 16, 0, G_MAXUINT64, UNTOUCHED },
+};
+
 static const TextCase doubles[] = {
     { "whole", "100", "100.0" },
     { "minus zero", "-0", "-0.0" },
@@ -204,6 +232,30 @@ static void test_decimal(void **state)
     assert_decimal(c, XT_ROUND_CEILING, c->ceiling);
 }
 
+static void test_unsigned(void **state)
+{
+    const UnsignedCase *test = *state;
+    guint64 value = UNTOUCHED;
+
+    assert_int_equal(xt_number_parse_unsigned(xt_view_of(test->text), test->base, test->least, test->most, &value),
+                     test->want != UNTOUCHED);
+    assert_int_equal(value, test->want);
+}
+
+static void test_between(void **state)
+{
+    gint64 value = UNTOUCHED;
+
+    assert_false(xt_number_parse_between(xt_view_of("-3"), -2, 5, &value));
+    assert_false(xt_number_parse_between(xt_view_of("6"), -2, 5, &value));
+    assert_false(xt_number_parse_between(xt_view_of("1x"), -2, 5, &value));
+    assert_int_equal(value, UNTOUCHED);
+    assert_true(xt_number_parse_between(xt_view_of("-2"), -2, 5, &value));
+    assert_int_equal(value, -2);
+    assert_true(xt_number_parse_between(xt_view_of("5"), -2, 5, &value));
+    assert_int_equal(value, 5);
+}
+
 static void test_smallest_int128(void **state)
 {
     g_auto(XtBuffer) out = { 0 };
@@ -217,10 +269,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_powers_of_two),
         cmocka_unit_test(test_against_libc),
+        cmocka_unit_test(test_between),
         cmocka_unit_test(test_smallest_int128),
     };
 
-    return xt_test_run_cases(integers, test_integer) + xt_test_run_cases(doubles, test_double) +
-           xt_test_run_cases(floats, test_float) + xt_test_run_cases(decimals, test_decimal) +
-           cmocka_run_group_tests(tests, NULL, NULL);
+    return xt_test_run_cases(integers, test_integer) + xt_test_run_cases(unsigneds, test_unsigned) +
+           xt_test_run_cases(doubles, test_double) + xt_test_run_cases(floats, test_float) +
+           xt_test_run_cases(decimals, test_decimal) + cmocka_run_group_tests(tests, NULL, NULL);
 }
