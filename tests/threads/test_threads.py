@@ -28,7 +28,10 @@ def sync():
     return program
 
 
-@pytest.mark.parametrize(("mode", "races"), [("one-lock", False), ("two-locks", True), ("no-lock", True)])
+@pytest.mark.parametrize(
+    ("mode", "races"),
+    [("one-lock", False), ("two-locks", True), ("no-lock", True), ("one-queue", False), ("two-queues", True)],
+)
 def test_a_planted_race_is_caught(sync, mode, races):
     program = sync.path.parent.parent / "xt-planted-race"
     run = subprocess.run([program, mode], capture_output=True, text=True, env={"G_SLICE": "always-malloc"})

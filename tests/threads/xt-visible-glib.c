@@ -113,27 +113,44 @@ gpointer g_once_impl(GOnce *once, GThreadFunc func, gpointer arg)
     return result;
 }
 
-/* ---- Queues ---- */
+/* ---- Queues. GLib allocates and frees their links under the queue's lock, so the reports are made under it too ---- */
+
+static void lock_queue(GAsyncQueue *queue)
+{
+    g_async_queue_lock(queue);
+    __tsan_acquire(queue);
+}
+
+static void unlock_queue(GAsyncQueue *queue)
+{
+    __tsan_release(queue);
+    g_async_queue_unlock(queue);
+}
 
 void g_async_queue_push(GAsyncQueue *queue, gpointer data)
 {
-    __tsan_release(queue);
-    REAL(g_async_queue_push)(queue, data);
-}
-
-gpointer g_async_queue_pop(GAsyncQueue *queue)
-{
-    gpointer data = REAL(g_async_queue_pop)(queue);
-
-    __tsan_acquire(queue);
-    return data;
+    lock_queue(queue);
+    g_async_queue_push_unlocked(queue, data);
+    unlock_queue(queue);
 }
 
 gpointer g_async_queue_try_pop(GAsyncQueue *queue)
 {
-    gpointer data = REAL(g_async_queue_try_pop)(queue);
+    gpointer data;
 
-    __tsan_acquire(queue);
+    lock_queue(queue);
+    data = g_async_queue_try_pop_unlocked(queue);
+    unlock_queue(queue);
+    return data;
+}
+
+/* GLib's own wait would take the lock again unseen. */
+gpointer g_async_queue_pop(GAsyncQueue *queue)
+{
+    gpointer data;
+
+    while (!(data = g_async_queue_try_pop(queue)))
+        sched_yield();
     return data;
 }
 
