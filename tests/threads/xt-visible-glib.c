@@ -113,7 +113,8 @@ gpointer g_once_impl(GOnce *once, GThreadFunc func, gpointer arg)
     return result;
 }
 
-/* ---- Queues. GLib allocates and frees their links under the queue's lock, so the reports are made under it too ---- */
+/* ---- Queues. GLib allocates and frees their links under the queue's lock, so the reports are made under it too ----
+ */
 
 static void lock_queue(GAsyncQueue *queue)
 {
@@ -255,12 +256,20 @@ static pthread_mutex_t quark_lock = PTHREAD_MUTEX_INITIALIZER, error_text_lock =
 
 UNDER_LOCK(quark_lock, const gchar *, g_intern_string, const gchar *, string)
 UNDER_LOCK(quark_lock, GQuark, g_quark_from_string, const gchar *, string)
+UNDER_LOCK(quark_lock, GQuark, g_quark_from_static_string, const gchar *, string)
 UNDER_LOCK(error_text_lock, const gchar *, g_strerror, gint, errnum)
 
-/* ---- Locks that GLib allocates at their first use, and hands to other threads with an atomic of its own ---- */
+/* ---- What GLib allocates at its first use, and hands to other threads with an atomic of its own ---- */
 
-/* Each GError takes such a lock. Here it is made before there is a second thread. */
-__attribute__((constructor)) static void make_error_lock(void)
+/* Here it is made before there is a second thread. */
+__attribute__((constructor)) static void use_first(void)
 {
-    g_error_free(g_error_new_literal(G_FILE_ERROR, G_FILE_ERROR_FAILED, "unused"));
+    g_autoptr(GDateTime) epoch = g_date_time_new_from_unix_utc(0);
+
+    g_free(g_date_time_format(epoch, "%Y"));
+    g_error_free(g_error_new_literal(G_FILE_ERROR, G_FILE_ERROR_FAILED, "each error takes a lock"));
+    g_get_home_dir();
+    g_get_host_name();
+    g_get_tmp_dir();
+    g_get_user_name();
 }
