@@ -18,6 +18,8 @@ static char *find_break(const XtLane *lane, const XtSource *source)
         return g_strdup_printf("the target is damaged: %s", lane->damage);
     if (lane->target->owner == XT_OWNER_FOREIGN)
         return g_strdup("--force overrides someone else's commit");
+    if (!lane->state && lane->target->state)
+        return g_strdup("the target's sync state is damaged, or XTable has synced since");
     if (!lane->state)
         return g_strdup("the target is taken over from XTable");
     if (!xt_lane_follows(lane, source))

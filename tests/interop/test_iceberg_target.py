@@ -19,6 +19,7 @@ from support.program import REFUSED, USAGE, Program
 from support.readers import duckdb_iceberg, iceberg_table, read, rows_of
 from support.spark import Spark
 from support.tables import append_delta, append_parquet, fingerprint, sample
+from support.tamper import edit_json, iceberg_metadata
 
 
 @pytest.fixture
@@ -184,6 +185,21 @@ def test_a_damaged_target_is_rebuilt_under_its_id(sync: Program, table: Path, vi
 
     assert read("ICEBERG", table) == rows_of(sample(0, 4))
     assert iceberg_table(table).metadata.table_uuid == uuid
+
+
+@pytest.mark.parametrize(("state", "reason"), [(None, "taken over from XTable"), ("{", "sync state is damaged")])
+def test_a_target_without_a_usable_state(sync: Program, table: Path, state: str | None, reason: str) -> None:
+    def replace_state(metadata):
+        del metadata["properties"]["xtkit.state"]
+        if state:
+            metadata["properties"]["xtkit.state"] = state
+
+    append_delta(table, sample(0, 4))
+    sync(table, "ICEBERG")
+    edit_json(iceberg_metadata(table), replace_state)
+    assert reason in sync(table, "ICEBERG").target("ICEBERG")["reason"]
+    assert read("ICEBERG", table) == rows_of(sample(0, 4))
+    assert sync(table, "ICEBERG").json["status"] == "up-to-date"
 
 
 def test_a_stale_hint_is_mended(sync: Program, table: Path) -> None:
