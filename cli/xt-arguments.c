@@ -115,7 +115,7 @@ static gboolean read_threads(XtArguments *arguments, GError **error)
     const char *text = arguments->settings.values[XT_OPTION_THREADS];
     gint64 threads = 0;
 
-    if (text && (!xt_number_parse_int64(xt_view_of(text), &threads) || threads < 1 || threads > MAX_THREADS))
+    if (text && !xt_number_parse_between(xt_view_of(text), 1, MAX_THREADS, &threads))
         return xt_fail(error, XT_ERROR_USAGE, "--threads: '%s' is not a number from 1 to %d", text, MAX_THREADS);
     arguments->threads = (guint)threads;
     return TRUE;

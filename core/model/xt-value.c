@@ -82,7 +82,7 @@ static gboolean parse_integer(XtTypeKind kind, XtView text, gint64 *out)
                      : kind == XT_TYPE_INT   ? G_MAXINT32
                                              : G_MAXINT64;
 
-    return xt_number_parse_int64(text, out) && *out <= largest && *out >= -largest - 1;
+    return xt_number_parse_between(text, -largest - 1, largest, out);
 }
 
 static gboolean parse_temporal(XtTypeKind kind, XtView text, gint64 *out)

@@ -84,8 +84,8 @@ gint64 xt_delta_token_version(const char *token)
 {
     gint64 version;
 
-    return xt_number_parse_int64(xt_view(token, strcspn(token, ":")), &version) && version >= 0 ? version
-                                                                                                : XT_DELTA_NO_VERSION;
+    return xt_number_parse_between(xt_view(token, strcspn(token, ":")), 0, G_MAXINT64, &version) ? version
+                                                                                                 : XT_DELTA_NO_VERSION;
 }
 
 XtDeltaLog *xt_delta_source_log(const XtSource *source)

@@ -149,12 +149,8 @@ static Bound parse_bound(XtDeltaStatsReader *reader, const XtType *type, gboolea
 
 static gboolean parse_count(XtJsonReader *json, gint64 *count)
 {
-    gint64 value;
-
-    if (xt_json_peek(json) != XT_JSON_NUMBER || !xt_number_parse_int64(xt_json_read_number(json), &value) || value < 0)
-        return FALSE;
-    *count = value;
-    return TRUE;
+    return xt_json_peek(json) == XT_JSON_NUMBER &&
+           xt_number_parse_between(xt_json_read_number(json), 0, G_MAXINT64, count);
 }
 
 static void read_column(XtDeltaStatsReader *reader, const XtDeltaField *column, XtStatFlags which, XtStat *stat)

@@ -50,7 +50,7 @@ static gboolean follow_hint(XtJob *job, const char *root, const char *hint, XtIc
 {
     gint64 first;
 
-    if (strlen(hint) > MAX_VERSION_DIGITS || !xt_number_parse_int64(xt_view_of(hint), &first) || first < 0)
+    if (strlen(hint) > MAX_VERSION_DIGITS || !xt_number_parse_between(xt_view_of(hint), 0, G_MAXINT64, &first))
         return TRUE;
     for (gint64 version = first; version <= first + MAX_HINT_STEPS; version++) {
         char *file;

@@ -200,11 +200,10 @@ gboolean xt_iceberg_metadata_is_loose(const XtIcebergMetadata *metadata, const c
 
 gint64 xt_iceberg_snapshot_count(const XtIcebergSnapshot *snapshot, const char *key)
 {
+    XtView text = xt_view_of(xt_json_get_string(snapshot->summary, key, ""));
     gint64 count;
 
-    if (!xt_number_parse_int64(xt_view_of(xt_json_get_string(snapshot->summary, key, "")), &count))
-        return -1;
-    return count >= 0 && count <= MAX_COUNTER ? count : -1;
+    return xt_number_parse_between(text, 0, MAX_COUNTER, &count) ? count : -1;
 }
 
 const char *xt_iceberg_snapshot_operation(const XtIcebergSnapshot *snapshot)

@@ -60,7 +60,7 @@ static gboolean suits(XtTransform transform, XtTypeKind kind)
 static gboolean parse_width(XtView text, gint64 *width)
 {
     return xt_view_has_prefix(text, "[") && xt_view_has_suffix(text, "]") &&
-           xt_number_parse_int64(xt_view_slice(text, 1, text.len - 2), width) && *width > 0 && *width <= G_MAXINT32;
+           xt_number_parse_between(xt_view_slice(text, 1, text.len - 2), 1, G_MAXINT32, width);
 }
 
 /* Iceberg's readers ignore a transform that they do not know, and so do we. */

@@ -55,7 +55,7 @@ static gboolean show_by_value_type(XtJsonWriter *json, const XtAvroValue *value,
     const char *comma = strchr(digits, ',');
     gint64 scale;
 
-    if (!comma || !xt_number_parse_int64(xt_view_of(comma + 1), &scale) || scale < 0 || scale > G_MAXINT32)
+    if (!comma || !xt_number_parse_between(xt_view_of(comma + 1), 0, G_MAXINT32, &scale))
         scale = -1;
     return index < G_N_ELEMENTS(logical_types) && xt_avro_show_as(json, value, logical_types[index], (gint32)scale);
 }

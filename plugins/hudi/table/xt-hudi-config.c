@@ -115,7 +115,7 @@ static gboolean read_number(const XtHudiConfig *config, const char *key, gint64 
 {
     const char *text = xt_hudi_config_get(config, key, NULL);
 
-    if (text && (!xt_number_parse_int64(xt_view_of(text), number) || *number < 0))
+    if (text && !xt_number_parse_between(xt_view_of(text), 0, G_MAXINT64, number))
         return xt_fail(error, XT_ERROR_CORRUPT, "%s is \"%s\", not a number", key, text);
     return TRUE;
 }

@@ -132,7 +132,7 @@ gboolean xt_remote_parse_entry(const char *length, const char *date, const char 
 {
     const gint64 seconds = xt_http_parse_date(date);
 
-    if (!length || !xt_number_parse_int64(xt_view_of(length), &entry->size) || entry->size < 0 || seconds < 0 ||
+    if (!length || !xt_number_parse_between(xt_view_of(length), 0, G_MAXINT64, &entry->size) || seconds < 0 ||
         seconds > G_MAXINT64 / 1000000000)
         return FALSE;
     entry->modified_ns = seconds * 1000000000;

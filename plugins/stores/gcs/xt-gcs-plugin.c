@@ -34,7 +34,7 @@ static gboolean describe_object(JsonObject *object, XtEntry *entry)
     XtTimestamp time;
 
     /* An emulator leaves out a size of zero. */
-    if (!xt_number_parse_int64(xt_view_of(xt_json_get_string(object, "size", "0")), &entry->size) || entry->size < 0 ||
+    if (!xt_number_parse_between(xt_view_of(xt_json_get_string(object, "size", "0")), 0, G_MAXINT64, &entry->size) ||
         !xt_calendar_parse_timestamp(xt_view_of(xt_json_get_string(object, "updated", "")), &time) ||
         __builtin_mul_overflow(time.micros, 1000, &entry->modified_ns))
         return FALSE;

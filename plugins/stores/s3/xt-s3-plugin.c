@@ -64,7 +64,7 @@ static gboolean describe_object(const XtXml *object, XtEntry *entry)
     const char *size = xt_xml_text(object, "Size"), *modified = xt_xml_text(object, "LastModified");
     XtTimestamp time;
 
-    if (!size || !xt_number_parse_int64(xt_view_of(size), &entry->size) || entry->size < 0 || !modified ||
+    if (!size || !xt_number_parse_between(xt_view_of(size), 0, G_MAXINT64, &entry->size) || !modified ||
         !xt_calendar_parse_timestamp(xt_view_of(modified), &time) ||
         __builtin_mul_overflow(time.micros, 1000, &entry->modified_ns))
         return FALSE;
