@@ -137,7 +137,7 @@ void xt_crew_add(XtCrew *crew, const char *key, gboolean urgent, XtCrewFunc func
     hire_if_needed(crew);
 }
 
-void xt_crew_free(XtCrew *crew)
+void xt_crew_finish(XtCrew *crew)
 {
     g_mutex_lock(&crew->mutex);
     crew->is_ending = TRUE;
@@ -145,6 +145,12 @@ void xt_crew_free(XtCrew *crew)
     g_mutex_unlock(&crew->mutex);
     for (guint i = 0; i < crew->threads->len; i++)
         g_thread_join(crew->threads->pdata[i]);
+    g_ptr_array_set_size(crew->threads, 0);
+}
+
+void xt_crew_free(XtCrew *crew)
+{
+    xt_crew_finish(crew);
     g_ptr_array_unref(crew->threads);
     g_hash_table_unref(crew->lines);
     g_cond_clear(&crew->changed);

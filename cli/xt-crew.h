@@ -10,5 +10,7 @@ XtCrew *xt_crew_new(guint size);
 /* Tasks with one @key (nullable) run one after another, in order, and hold no thread while they wait. Those that are
  * @urgent get every other turn, so neither kind waits for a long queue of the other. */
 void xt_crew_add(XtCrew *crew, const char *key, gboolean urgent, XtCrewFunc func, gpointer data);
-/* Waits for all tasks. */
+/* Waits for all tasks, and ends the threads. No task may be added from then on. */
+void xt_crew_finish(XtCrew *crew);
+/* Finishes first. */
 void xt_crew_free(XtCrew *crew);

@@ -190,6 +190,7 @@ void xt_service_finish(XtService *service)
 {
     xt_listener_post(service->office.listener, let_end, service);
     g_thread_join(service->thread);
+    xt_crew_finish(service->office.crew); /* a thread whose reply is out may still be in xt_listener_post() */
     xt_listener_free(service->office.listener);
     xt_desk_free(service->desk);
     g_free(service);

@@ -8,5 +8,5 @@ typedef struct XtService XtService;
 XtService *xt_service_start(const XtOffice *office, GError **error);
 /* Takes no more conversions, and cancels all syncs once the policy's time for draining is over. */
 void xt_service_drain(XtService *service);
-/* After that: waits until the conversions in hand have been answered, and frees @service. */
+/* After that: waits until the conversions in hand have been answered, finishes the crew, and frees @service. */
 void xt_service_finish(XtService *service);

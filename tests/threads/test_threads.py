@@ -111,3 +111,8 @@ def test_the_service(start_server, tmp_path):  # noqa: F811
 
     with ThreadPoolExecutor(8) as clients:
         assert set(clients.map(be_a_client, range(24))) == {(200, 200, 200)}
+
+
+def test_the_service_outlives_its_last_conversion(start_server, tmp_path):  # noqa: F811
+    table = SHAPED["DELTA"](tmp_path, Shape(commits=3)).path
+    assert start_server("--allow", tmp_path).post(order(table, "ICEBERG")).status == 200

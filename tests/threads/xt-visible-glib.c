@@ -159,6 +159,7 @@ gpointer g_async_queue_pop(GAsyncQueue *queue)
 
 void AnnotateIgnoreWritesBegin(const char *file, int line);
 void AnnotateIgnoreWritesEnd(const char *file, int line);
+void report_read(void *address) __asm__("__tsan_read1");
 
 typedef struct {
     GSource *source;
@@ -196,8 +197,11 @@ guint g_source_attach(GSource *source, GMainContext *context)
     return id;
 }
 
+/* It takes the context's lock, so a context that another thread frees meanwhile is a race. */
 void g_source_unref(GSource *source)
 {
+    if (source->context)
+        report_read(source->context);
     AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
     REAL(g_source_unref)(source);
     AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
