@@ -160,6 +160,7 @@ gpointer g_async_queue_pop(GAsyncQueue *queue)
 void AnnotateIgnoreWritesBegin(const char *file, int line);
 void AnnotateIgnoreWritesEnd(const char *file, int line);
 void report_read(void *address) __asm__("__tsan_read1");
+void report_write(void *address) __asm__("__tsan_write1");
 
 typedef struct {
     GSource *source;
@@ -185,7 +186,7 @@ void g_source_set_callback(GSource *source, GSourceFunc func, gpointer data, GDe
         REAL(g_source_set_callback)(source, func, data, notify);
 }
 
-/* Within these two, GLib allocates and frees the context's lists under a lock of its own, and runs no code of ours. */
+/* In these three, GLib allocates and frees the context's lists under a lock of its own, and runs no code of ours. */
 guint g_source_attach(GSource *source, GMainContext *context)
 {
     guint id;
@@ -204,6 +205,15 @@ void g_source_unref(GSource *source)
         report_read(source->context);
     AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
     REAL(g_source_unref)(source);
+    AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+}
+
+/* It also closes the descriptor by which GLib's signal thread wakes the context, once that thread is done with it. */
+void g_main_context_unref(GMainContext *context)
+{
+    report_write(context);
+    AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+    REAL(g_main_context_unref)(context);
     AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
 }
 
