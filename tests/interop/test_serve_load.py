@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 
 from support.program import SANITIZER_OPTIONS
 from support.readers import iceberg_table, read
-from support.serve import ASYNC, CONVERSIONS, exchange, order, until
+from support.serve import ASYNC, CONVERSIONS, exchange, order
 from support.tables import append_delta, write_config
 
 CLIENTS, TABLES, REQUESTS, REQUESTS_PER_COMMIT = 64, 8, 16, 16
@@ -66,8 +66,7 @@ def test_many_clients(start_server, verify, tmp_path):
     keep_history = ("--max-versions", 100_000, "--max-replay", 100_000)
     flags = ("--allow", tmp_path, "-d", scheduled, "-t", 0.2, "--threads", 4, "--max-results", 2 * CLIENTS)
     server = start_server(*flags, *keep_history, env=NO_QUARANTINE)
-    # A scheduled table's commits are counted from its first scheduled sync on.
-    until(lambda: len(server.samples("target_commits_total")) == len(sources[::2]) * len(TARGETS))
+    server.wait_for_first_round()  # a scheduled table's commits are counted from then on
     for source in sources:
         assert server.post(order(source.path, *TARGETS)).status == 200
     memory, start = [], time.monotonic()

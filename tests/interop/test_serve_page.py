@@ -19,16 +19,12 @@ def browser(tmp_path_factory):
         yield browser
 
 
-def wait_for_first_round(server):
-    until(lambda: all(count for _, count in server.samples("table_sync_duration_seconds_count")))
-
-
 def test_it_shows_formats_lag_and_errors_and_follows_the_server(browser, start_server, people, delta, tmp_path):
     (broken := delta / "_delta_log/00000000000000000001.json").write_text("{")
     tables = [{"tableBasePath": table} for table in (people, delta)]
     config = write_config(tmp_path, tables, targetFormats="ICEBERG,DELTA")
     server = start_server("--allow", tmp_path, "-d", config, "-t", 3600)
-    wait_for_first_round(server)
+    server.wait_for_first_round()
     browser.open(server.url)
     browser.screenshot(tmp_path / "page.png")
     assert browser.evaluate("document.title") == "1 failing · xt-serve"
@@ -66,7 +62,7 @@ def test_names_and_errors_stay_text(browser, start_server, tmp_path):
         (tmp_path / "plain").rename(tmp_path / name)
     tables = [{"tableBasePath": tmp_path / name} for name in shown_as]
     server = start_server("-d", write_config(tmp_path, tables, targetFormats="ICEBERG"), "-t", 3600)
-    wait_for_first_round(server)
+    server.wait_for_first_round()
     browser.open(server.url)
     browser.evaluate("document.getElementById('rows').isFirst = true")
     until(lambda: browser.evaluate("!document.getElementById('rows').isFirst"))

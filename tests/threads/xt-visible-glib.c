@@ -113,8 +113,7 @@ gpointer g_once_impl(GOnce *once, GThreadFunc func, gpointer arg)
     return result;
 }
 
-/* ---- Queues. GLib allocates and frees their links under the queue's lock, so the reports are made under it too ----
- */
+/* ---- Queues. GLib allocates and frees their links under the queue's lock, so the reports go there too ---- */
 
 static void lock_queue(GAsyncQueue *queue)
 {

@@ -131,6 +131,9 @@ class Server:
         assert len(values) <= 1
         return values[0] if values else None
 
+    def wait_for_first_round(self) -> None:
+        until(lambda: all(count for _, count in self.samples("table_sync_duration_seconds_count")))
+
     def begin_draining(self) -> None:
         self.process.send_signal(signal.SIGTERM)
         self.wait_for("shutting down")
