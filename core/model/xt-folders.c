@@ -135,10 +135,8 @@ static gboolean read_value(const XtType *type, XtView text, XtArena *arena, XtVa
 {
     gint64 number;
 
-    if (type->kind == XT_TYPE_DATE && xt_number_parse_int64(text, &number) && number == (gint32)number) {
-        value->integer = number;
+    if (type->kind == XT_TYPE_DATE && xt_number_parse_between(text, G_MININT32, G_MAXINT32, &value->integer))
         return TRUE;
-    }
     if (type->kind == XT_TYPE_TIMESTAMP && type->unit != XT_UNIT_NANOS && xt_number_parse_int64(text, &number) &&
         !__builtin_mul_overflow(number, type->unit == XT_UNIT_MILLIS ? 1000 : 1, &value->integer))
         return TRUE;

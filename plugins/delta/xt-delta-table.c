@@ -54,11 +54,11 @@ static gboolean parse_decimal(const char *name, XtType *type)
     gint64 precision, scale;
 
     if (g_strv_length(parts) != 4 || !g_str_equal(parts[0], "decimal") ||
-        !xt_number_parse_int64(xt_view_of(g_strstrip(parts[1])), &precision) ||
-        !xt_number_parse_int64(xt_view_of(g_strstrip(parts[2])), &scale))
+        !xt_number_parse_between(xt_view_of(g_strstrip(parts[1])), 1, XT_MAX_DECIMAL_DIGITS, &precision) ||
+        !xt_number_parse_between(xt_view_of(g_strstrip(parts[2])), 0, precision, &scale))
         return FALSE;
     *type = (XtType){ XT_TYPE_DECIMAL, .precision = (gint32)precision, .scale = (gint32)scale };
-    return precision >= 1 && precision <= XT_MAX_DECIMAL_DIGITS && scale >= 0 && scale <= precision;
+    return TRUE;
 }
 
 static gboolean fail_type(const XtField *field, const char *name, GError **error)
