@@ -31,6 +31,7 @@ static const Case cases[] = {
     { "null time", "ts:DAY:yyyy/MM/dd,n:VALUE", "__HIVE_DEFAULT_PARTITION__/1", "<null>|1" },
     { "no such day", "ts:DAY:yyyy/MM/dd", "2023/02/29", "does not match the pattern", MISFIT },
     { "not a number", "n:VALUE", "n=x", "\"x\" is not a value of type int", MISFIT },
+    { "a date past 32 bits", "day:VALUE", "2147483648", "is not a value of type date", MISFIT },
     { "a level too few", "city:VALUE,n:VALUE", "NYC", "no level for n", MISFIT },
     { "a level too many", "n:VALUE", "1/2", "\"2\" is left over", MISFIT },
     { "no type", "city", "", "is not COLUMN:TYPE", MISUSE },

@@ -111,6 +111,9 @@ static const LogCase live_cases[] = {
     { "an unknown feature", { START, NEEDS("'timestampNtz','catalogManaged'") }, "catalogManaged", XT_ERROR_REFUSED },
     { "a later reader", { START, "{'protocol':{'minReaderVersion':4}}" }, "reader version 4", XT_ERROR_REFUSED },
     { "a variant", { PROTOCOL METADATA(COLUMN("v", "variant"), "", "") }, "v has the type variant", XT_ERROR_REFUSED },
+    { "the widest decimal", { START_BY("decimal(38,38)") }, "" },
+    { "too many digits", { START_BY("decimal(39,0)") }, "p has the type decimal(39,0)", XT_ERROR_REFUSED },
+    { "a scale past the digits", { START_BY("decimal(2,3)") }, "p has the type decimal(2,3)", XT_ERROR_REFUSED },
 };
 
 static const LogCase change_cases[] = {
